@@ -1,0 +1,3 @@
+//! The `procstate` command.
+
+fn main() {}
