@@ -1,3 +1,63 @@
 //! The `procstate` command.
+//!
+//! Each subcommand is a module with an `Args` and a `fn main(Args) -> anyhow::Result<Status>`.
+//! An error is printed as one message and ends the command with [`Status::Failed`].
 
-fn main() {}
+#![forbid(unsafe_code)]
+
+mod completions;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  procstate run server.js --port 8080   Run a Node program on the core
+  procstate check cases/                Compare each case with stock Node
+  procstate doctor                      See what is in use and what is missing
+
+Variables:
+  PROCSTATE_NODE    A Node 22, 24 or 26 prefix to use in place of the pinned Node
+  PROCSTATE_CACHE   Where Node and the bridge are kept [default: ~/.cache/procstate]
+  PROCSTATE_TRACE   A file to write a trace to";
+
+/// One owner for a process's signals, exit code, children and event loop, shared with an in-process Node
+#[derive(Parser)]
+#[command(name = "procstate", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+// Each variant takes its help text from the doc comment of its `Args`.
+#[derive(Subcommand)]
+enum Command {
+    Completions(completions::Args),
+}
+
+/// The exit status of every command but `run`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    /// The command did its work, and all that it compared agreed.
+    Success = 0,
+    /// procstate and Node parted.
+    Diverged = 1,
+    /// A usage or set-up error, or nothing ran.
+    Failed = 2,
+}
+
+fn dispatch(command: Command) -> anyhow::Result<Status> {
+    match command {
+        Command::Completions(args) => completions::main(args),
+    }
+}
+
+fn main() -> ExitCode {
+    let status = dispatch(Cli::parse().command).unwrap_or_else(|error| {
+        terminal::error(format_args!("{error:#}"));
+        Status::Failed
+    });
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,24 @@
+//! `procstate completions`.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use crate::{Cli, Status};
+
+/// Print a completion script for a shell
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  source <(procstate completions bash)
+  procstate completions fish > ~/.config/fish/completions/procstate.fish")]
+pub struct Args {
+    /// The shell to write the script for
+    shell: Shell,
+}
+
+pub fn main(args: Args) -> anyhow::Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "procstate", &mut script);
+    anstream::print!("{}", String::from_utf8(script)?);
+    Ok(Status::Success)
+}
