@@ -20,7 +20,7 @@ Examples:
 
 Variables:
   PROCSTATE_NODE    A Node 22, 24 or 26 prefix to use in place of the pinned Node
-  PROCSTATE_CACHE   Where Node and the bridge are kept [default: ~/.cache/procstate]
+  XDG_CACHE_HOME    Holds the cache, in the folder procstate [default: ~/.cache]
   PROCSTATE_TRACE   A file to write a trace to";
 
 /// One owner for a process's signals, exit code, children and event loop, shared with an in-process Node

@@ -1,0 +1,4 @@
+//! Node in this process.
+
+mod bridge_sources;
+pub(crate) mod setup;

@@ -1,0 +1,80 @@
+//! Builds the bridge library for one Node.
+
+use std::fs;
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::path::{Path, PathBuf};
+
+use super::{CacheEntry, Installation, SetupError, Tool, cache_key, check_library};
+use crate::node::bridge_sources::BRIDGE_SOURCES;
+
+const FILE_NAME: &str = "libscr_node_bridge.so";
+
+/// The bridge finds Node's libraries in `lib` beside itself, which in the cache is a link to the
+/// prefix's. So it holds no path, and works in any folder. As in `bin/node`, the search path is a
+/// DT_RPATH, which LD_LIBRARY_PATH cannot override.
+const FLAGS: &[&str] = &[
+    "-std=c++20",
+    "-O2",
+    "-shared",
+    "-fPIC",
+    "-fvisibility=hidden",
+    "-Wl,--disable-new-dtags,-rpath,$ORIGIN/lib",
+];
+
+const CURE: &str = "Install a C++20 compiler (g++ on Debian, gcc-c++ on Fedora), or name one in CXX.";
+
+/// The compiler that builds the bridge.
+pub fn cxx_compiler() -> Tool {
+    Tool::new("a C++ compiler to build its bridge to Node", "c++", CURE).or_from_env("CXX")
+}
+
+impl Installation {
+    /// The bridge library for this Node, built if it is missing or damaged.
+    pub fn bridge(&self) -> Result<PathBuf, SetupError> {
+        let doing = format!("building the bridge for Node {}", self.version);
+        self.bridge_entry()?.open_or_build(&doing, open, |staging| self.compile_bridge(staging))
+    }
+
+    /// As [`Self::bridge`], but `None` where that would build.
+    pub fn built_bridge(&self) -> Result<Option<PathBuf>, SetupError> {
+        let entry = self.bridge_entry()?;
+        Ok(entry.exists()?.then(|| open(&entry.path()).ok()).flatten())
+    }
+
+    fn bridge_entry(&self) -> Result<CacheEntry, SetupError> {
+        // The size tells apart two builds of one version that took turns in the same prefix.
+        let size = fs::metadata(&self.libnode).map(|metadata| metadata.size()).ok();
+        let key = cache_key((BRIDGE_SOURCES, FLAGS, &self.prefix, size));
+        CacheEntry::new(format!("bridge-{}-{key}", self.version))
+    }
+
+    fn compile_bridge(&self, folder: &Path) -> Result<(), SetupError> {
+        for (name, text) in BRIDGE_SOURCES {
+            let path = folder.join(name);
+            fs::write(&path, text).map_err(SetupError::in_cache("write", &path))?;
+        }
+        let (lib, link) = (self.prefix.join("lib"), folder.join("lib"));
+        symlink(&lib, &link).map_err(SetupError::in_cache("create", &link))?;
+        let units = BRIDGE_SOURCES.iter().map(|(name, _)| name).filter(|name| name.ends_with(".cc"));
+        // A libnode that is built with its own copy of libuv has none beside it.
+        let libuv = Some(lib.join("libuv.so.1")).filter(|path| path.exists());
+        cxx_compiler().run("building the bridge", CURE, |compiler| {
+            for include in ["include/node", "include"] {
+                compiler.arg("-isystem").arg(self.prefix.join(include));
+            }
+            compiler
+                .args(FLAGS)
+                .arg(format!("-Wl,-soname,{FILE_NAME}"))
+                .arg("-o")
+                .arg(folder.join(FILE_NAME));
+            compiler.args(units.map(|name| folder.join(name))).arg(&self.libnode).args(libuv)
+        })?;
+        Ok(())
+    }
+}
+
+fn open(folder: &Path) -> Result<PathBuf, SetupError> {
+    let path = folder.join(FILE_NAME);
+    check_library(&path).map_err(|cause| SetupError::new(cause, CURE))?;
+    Ok(path)
+}
