@@ -5,7 +5,12 @@
 
 #![forbid(unsafe_code)]
 
+mod case;
+mod check;
 mod completions;
+mod doctor;
+mod run;
+mod runner;
 mod terminal;
 
 use std::process::ExitCode;
@@ -34,6 +39,9 @@ struct Cli {
 // Each variant takes its help text from the doc comment of its `Args`.
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Args),
+    Check(check::Args),
+    Doctor(doctor::Args),
     Completions(completions::Args),
 }
 
@@ -50,12 +58,27 @@ enum Status {
 
 fn dispatch(command: Command) -> anyhow::Result<Status> {
     match command {
+        Command::Run(args) => run::main(args),
+        Command::Check(args) => check::main(args),
+        Command::Doctor(args) => doctor::main(args),
         Command::Completions(args) => completions::main(args),
     }
 }
 
 fn main() -> ExitCode {
-    let status = dispatch(Cli::parse().command).unwrap_or_else(|error| {
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    let result = match words.split_first() {
+        Some((first, rest)) if first == runner::supervisor::ARGUMENT => runner::supervisor::main(rest),
+        Some((first, rest))
+            if first == "run"
+                && let Some(args) = run::Args::untouched(rest) =>
+        {
+            run::main(args)
+        }
+        _ => dispatch(Cli::parse().command),
+    };
+    procstate::internal::interrupt::die_if_interrupted();
+    let status = result.unwrap_or_else(|error| {
         terminal::error(format_args!("{error:#}"));
         Status::Failed
     });

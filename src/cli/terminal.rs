@@ -15,9 +15,9 @@ pub const WARN: Style = AnsiColor::Yellow.on_default();
 pub const DIM: Style = Style::new().dimmed();
 pub const BOLD: Style = Style::new().bold();
 
-/// Whether a terminal would act on `c` rather than show it: controls, and the marks that reorder a line.
-fn acts_on_terminal(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+/// Controls, the marks that reorder a line, and the two other characters that XML forbids.
+fn needs_escape(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// Makes `text` one harmless line: controls and bytes that are not UTF-8 become visible escapes.
@@ -25,7 +25,7 @@ pub fn safe(text: impl AsRef<[u8]>) -> String {
     let mut shown = String::new();
     for chunk in text.as_ref().utf8_chunks() {
         for c in chunk.valid().chars() {
-            if acts_on_terminal(c) {
+            if needs_escape(c) {
                 shown.extend(c.escape_default());
             } else {
                 shown.push(c);
@@ -72,7 +72,7 @@ pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
 fn json(value: &impl serde::Serialize) -> serde_json::Result<String> {
     let mut shown = String::new();
     for c in serde_json::to_string_pretty(value)?.chars() {
-        if c != '\n' && acts_on_terminal(c) {
+        if c != '\n' && needs_escape(c) {
             shown += &format!("\\u{:04x}", u32::from(c));
         } else {
             shown.push(c);
