@@ -1,0 +1,72 @@
+//! The lines of a trace, as `docs/trace.md` describes them.
+
+use serde::Deserialize;
+
+/// The first line.
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Header {
+    pub pid: u32,
+    #[serde(default)]
+    pub program: String,
+}
+
+/// Every other line.
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Record {
+    /// Microseconds since the trace began.
+    pub t: f64,
+    #[serde(flatten)]
+    pub kind: Kind,
+}
+
+/// Sides, reasons and the like stay text, as a later writer of this version may know more of them.
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+pub enum Kind {
+    Add(Registration),
+    Remove { event: String, id: u64, reason: String, site: Option<String> },
+    Disposition { signal: String, to: String },
+    Raise { signal: String, site: Option<String> },
+    Delivery { event: String },
+    Drop { event: String, reason: String },
+    Overflow { count: u64 },
+    Emit { event: String, code: Option<f64> },
+    Call { event: String, id: u64 },
+    Emitted { event: String },
+    Output { bytes: usize, site: Option<String> },
+    ExitCode { value: Option<f64>, side: Option<String>, site: Option<String> },
+    Spawn { pid: u32, side: Option<String>, program: Option<String>, site: Option<String> },
+    Reap { pid: u32, code: Option<i32>, signal: Option<String> },
+    Switch(Switch),
+    Audit { event: String, problem: String, detail: Option<String> },
+    Uncaught { origin: String, message: String, site: Option<String> },
+    Exit { status: i32 },
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Registration {
+    pub event: String,
+    pub id: u64,
+    pub side: Option<String>,
+    pub position: usize,
+    pub once: bool,
+    pub function: Option<String>,
+    pub site: Option<String>,
+    /// The id of the first registration of this same function for this event.
+    pub same_as: Option<u64>,
+}
+
+/// What moved when Node loaded.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+#[serde(default)]
+pub struct Switch {
+    pub phase: String,
+    pub ticks: u64,
+    pub microtasks: u64,
+    pub timers: u64,
+    pub immediates: u64,
+    pub watches: u64,
+    pub listeners: u64,
+}

@@ -1,0 +1,119 @@
+//! One record as a line of English.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::record::{Kind, Registration, Switch};
+
+/// Roughly how much memory one generation of [`Labels`] may take.
+const LABEL_BUDGET: usize = 16 << 20;
+const LABEL_OVERHEAD: usize = 64;
+
+/// `prefix` and `text`, or nothing when there is no text.
+pub fn optional(prefix: &str, text: Option<impl AsRef<str>>) -> String {
+    let text = text.as_ref().map_or("", AsRef::as_ref);
+    if text.is_empty() { String::new() } else { format!("{prefix}{text}") }
+}
+
+impl Registration {
+    pub fn method(&self) -> &'static str {
+        if self.once { "once" } else { "on" }
+    }
+
+    /// Such as `#3 once cleanup`.
+    pub fn label(&self) -> String {
+        format!("#{} {}{}", self.id, self.method(), optional(" ", self.function.as_ref()))
+    }
+}
+
+/// The labels of registrations lately used. Old ones are forgotten, so that any trace fits in memory.
+#[derive(Default)]
+pub struct Labels {
+    recent: HashMap<u64, Rc<str>>,
+    older: HashMap<u64, Rc<str>>,
+    size: usize,
+}
+
+impl Labels {
+    fn remember(&mut self, id: u64, label: Rc<str>) {
+        self.size += label.len() + LABEL_OVERHEAD;
+        self.recent.insert(id, label);
+        if self.size > LABEL_BUDGET {
+            self.older = std::mem::take(&mut self.recent);
+            self.size = 0;
+        }
+    }
+
+    fn of(&mut self, id: u64) -> Rc<str> {
+        if let Some(label) = self.older.remove(&id) {
+            self.remember(id, label);
+        }
+        let known = self.recent.get(&id).or(self.older.get(&id));
+        known.cloned().unwrap_or_else(|| format!("#{id}").into())
+    }
+
+    /// Describes the next record of a trace.
+    pub fn describe(&mut self, kind: &Kind) -> String {
+        if let Kind::Add(added) = kind {
+            self.remember(added.id, format!("{}{}", added.label(), optional(" from ", added.site.as_ref())).into());
+        }
+        let text = describe(kind, |id| self.of(id).to_string());
+        text + &optional(" [", kind.side().map(|side| format!("{side}]")))
+    }
+}
+
+impl Kind {
+    fn side(&self) -> Option<&str> {
+        match self {
+            Self::Add(Registration { side, .. }) | Self::ExitCode { side, .. } | Self::Spawn { side, .. } => {
+                side.as_deref()
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The text still holds the program's own characters. `label` names the registration with an id.
+pub fn describe(kind: &Kind, mut label: impl FnMut(u64) -> String) -> String {
+    let at = |site: &Option<String>| optional(" at ", site.as_ref());
+    match kind {
+        Kind::Add(Registration { event, id, position, .. }) => {
+            format!("add {event} {}, place {}", label(*id), position.saturating_add(1))
+        }
+        Kind::Remove { event, id, reason, .. } => format!("remove {event} {} ({reason})", label(*id)),
+        Kind::Disposition { signal, to } => format!("{signal} is now {to}"),
+        Kind::Raise { signal, site } => format!("raise {signal}{}", at(site)),
+        Kind::Delivery { event } => format!("deliver {event}"),
+        Kind::Drop { event, reason } => format!("drop {event} ({reason})"),
+        Kind::Overflow { count } => format!("overflow: {count} signals lost"),
+        Kind::Emit { event, code: None } => format!("emit {event}"),
+        Kind::Emit { event, code: Some(code) } => format!("emit {event} with code {code}"),
+        Kind::Call { id, .. } => format!("  call {}", label(*id)),
+        Kind::Emitted { event } => format!("end of emit {event}"),
+        Kind::Output { bytes, .. } => format!("write {bytes} bytes to stdout"),
+        Kind::ExitCode { value: Some(value), site, .. } => format!("set exitCode to {value}{}", at(site)),
+        Kind::ExitCode { value: None, site, .. } => format!("unset exitCode{}", at(site)),
+        Kind::Spawn { pid, program, site, .. } => {
+            format!("spawn child {pid}{}{}", optional(": ", program.as_ref()), at(site))
+        }
+        Kind::Reap { pid, code, signal } => format!("reap child {pid}: {}", child_ending(*code, signal.as_deref())),
+        Kind::Switch(Switch { phase, ticks, microtasks, timers, immediates, watches, listeners }) => format!(
+            "switch to Node in the {phase} phase, moving ticks {ticks}, microtasks {microtasks}, \
+             timers {timers}, immediates {immediates}, watches {watches}, listeners {listeners}"
+        ),
+        Kind::Audit { event, problem, detail } => {
+            format!("audit of {event}: {problem}{}", optional(": ", detail.as_ref()))
+        }
+        Kind::Uncaught { origin, message, site } => format!("{origin}: {message}{}", at(site)),
+        Kind::Exit { status } => format!("exit with status {status}"),
+        Kind::Unknown => "an event of a kind that this procstate does not know".to_owned(),
+    }
+}
+
+pub fn child_ending(code: Option<i32>, signal: Option<&str>) -> String {
+    match (signal, code) {
+        (Some(signal), _) => format!("killed by {signal}"),
+        (None, Some(code)) => format!("code {code}"),
+        (None, None) => "status lost".to_owned(),
+    }
+}
