@@ -5,6 +5,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
 
 /// The `procstate` command that Cargo built for this test.
 #[cfg(feature = "cli")]
@@ -121,5 +122,40 @@ impl Run for Command {
             Ok(output) => output.into(),
             Err(error) => panic!("cannot start {self:?}: {error}"),
         }
+    }
+}
+
+/// The Node in use, installed if need be.
+#[cfg(feature = "node")]
+pub fn installation() -> procstate::internal::Installation {
+    procstate::internal::Installation::find().unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// `command`, started by the words of `wrapper`, as in `nohup COMMAND`.
+pub fn wrapped(wrapper: &[&str], command: &Command) -> Command {
+    let mut outer = Command::new(wrapper[0]);
+    outer.args(&wrapper[1..]).arg(command.get_program()).args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => outer.env(name, value),
+            None => outer.env_remove(name),
+        };
+    }
+    if let Some(folder) = command.get_current_dir() {
+        outer.current_dir(folder);
+    }
+    outer
+}
+
+/// Polls until `ready` gives a value. The deadline only turns a hang into a failure.
+#[track_caller]
+pub fn wait_for<T>(what: &str, mut ready: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(300);
+    loop {
+        if let Some(value) = ready() {
+            return value;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(10));
     }
 }

@@ -1,12 +1,8 @@
 //! Help, usage errors and shell completions.
 
-#![cfg(feature = "cli")]
-
-mod support;
-
 use std::process::Command;
 
-use support::{Run, Scratch, procstate};
+use crate::support::{Run, Scratch, procstate};
 
 fn subcommands() -> Vec<String> {
     let help = procstate().arg("--help").run().exits(0).stdout_has("Examples:");

@@ -1,0 +1,37 @@
+//! `run`, `check`, `doctor` and the help, as a user sees them.
+
+#![cfg(feature = "cli")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod check_cleanup;
+mod check_inputs;
+mod check_reports;
+mod check_verdicts;
+mod doctor;
+mod help;
+mod run;
+
+use std::process::Command;
+
+use support::{Scratch, procstate};
+
+/// JavaScript that is true on procstate and false on stock Node, for cases that must diverge.
+const HOSTED: &str = "require('fs').readlinkSync('/proc/self/exe').endsWith('/procstate')";
+
+/// `procstate check`, started in `folder`.
+fn check(folder: &Scratch, args: &[&str]) -> Command {
+    let mut command = procstate();
+    command.current_dir(folder.path()).arg("check").args(args);
+    command
+}
+
+/// A folder with these files.
+fn folder_of(files: &[(&str, &str)]) -> Scratch {
+    let folder = Scratch::new();
+    for (name, text) in files {
+        folder.write(name, text.replace("HOSTED", HOSTED));
+    }
+    folder
+}

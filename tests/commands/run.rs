@@ -1,0 +1,56 @@
+//! How `run` hands its arguments to Node. The corpus covers what programs then see.
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::Command;
+
+use crate::folder_of;
+use crate::support::{Ran, Run, Scratch, installation, procstate, saved_on_windows};
+
+/// Runs `args` on procstate and on Node, which must agree.
+#[track_caller]
+fn like_node(folder: &Scratch, args: &[&str]) -> Ran {
+    let ours = procstate().arg("run").args(args).current_dir(folder.path()).run();
+    let nodes = Command::new(installation().node).args(args).current_dir(folder.path()).run();
+    assert_eq!((&ours.stdout, ours.status), (&nodes.stdout, nodes.status), "{args:?}: {ours}");
+    ours
+}
+
+#[test]
+fn every_word_reaches_node() {
+    let show = "console.log(JSON.stringify([process.execArgv, process.argv.slice(1)]))";
+    let folder = folder_of(&[("show.js", show), ("-dash.js", show)]);
+    for args in [
+        &["show.js", "--help", "--", "-h", "", "a b"][..],
+        &["--no-warnings", "--title", "t", "show.js", "--version"],
+        &["--", "./-dash.js"],
+        &["show"],
+        &["-e", show, "--", "--flag"],
+        &["--version"],
+    ] {
+        like_node(&folder, args).exits(0);
+    }
+    like_node(&folder, &["--no-such-flag", "show.js"]).exits(9).stderr_has("--no-such-flag");
+}
+
+#[test]
+fn the_wait_status_is_the_programs() {
+    let folder = Scratch::new();
+    like_node(&folder, &["-e", "process.exitCode = 7"]).exits(7);
+    assert_eq!(like_node(&folder, &["-e", "process.kill(process.pid, 'SIGUSR2')"]).status.signal(), Some(12));
+}
+
+#[test]
+fn files_saved_on_windows_run() {
+    let source = saved_on_windows("// A comment.\nconsole.log(`é\nb`);\n");
+    let folder = folder_of(&[("it's é.cjs", &source), ("it's é.mjs", &source)]);
+    for name in ["it's é.cjs", "it's é.mjs"] {
+        assert_eq!(like_node(&folder, &[name]).stdout, "é\nb\n");
+    }
+}
+
+#[test]
+fn a_missing_file_gets_one_message_and_nodes_status() {
+    let ran =
+        like_node(&Scratch::new(), &["gone.js"]).exits(1).stderr_has("cannot run gone.js: no such file");
+    assert_eq!(ran.stderr.lines().count(), 2, "{ran}");
+}
