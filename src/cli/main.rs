@@ -12,6 +12,7 @@ mod doctor;
 mod run;
 mod runner;
 mod terminal;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -41,6 +42,7 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Check(check::Args),
+    Trace(trace::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
 }
@@ -60,6 +62,7 @@ fn dispatch(command: Command) -> anyhow::Result<Status> {
     match command {
         Command::Run(args) => run::main(args),
         Command::Check(args) => check::main(args),
+        Command::Trace(args) => trace::main(args),
         Command::Doctor(args) => doctor::main(args),
         Command::Completions(args) => completions::main(args),
     }

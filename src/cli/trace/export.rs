@@ -28,7 +28,10 @@ fn write_ascii(out: &mut impl Write, json: &str) -> Result<()> {
 
 pub fn json(reader: &mut Reader<impl BufRead>, out: &mut impl Write) -> Result<()> {
     let (pid, program) = (reader.header.pid, json!(reader.header.program));
-    write_ascii(out, &format!(r#"{{"format":"{FORMAT}","version":{VERSION},"pid":{pid},"program":{program},"events":["#))?;
+    write_ascii(
+        out,
+        &format!(r#"{{"format":"{FORMAT}","version":{VERSION},"pid":{pid},"program":{program},"events":["#),
+    )?;
     let mut separator = "\n";
     while reader.read()?.is_some() {
         out.write_all(std::mem::replace(&mut separator, ",\n").as_bytes())?;
@@ -52,7 +55,7 @@ pub fn perfetto(reader: &mut Reader<impl BufRead>, out: &mut impl Write) -> Resu
     let mut labels = Labels::default();
     let mut tracks = HashMap::new();
     while let Some(Record { t, kind }) = reader.read()? {
-        let name = event_name(&kind).filter(|name| name.len() < 64);
+        let name = kind.event_name().filter(|name| name.len() < 64);
         if let Some(name) = name.filter(|name| tracks.len() < MAX_TRACKS && !tracks.contains_key(*name)) {
             let tid = tracks.len() + 2;
             tracks.insert(name.to_owned(), tid);
@@ -69,27 +72,11 @@ pub fn perfetto(reader: &mut Reader<impl BufRead>, out: &mut impl Write) -> Resu
     Ok(writeln!(out, "\n]}}")?)
 }
 
-fn event_name(kind: &Kind) -> Option<&str> {
-    match kind {
-        Kind::Add(added) => Some(&added.event),
-        Kind::Disposition { signal, .. } | Kind::Raise { signal, .. } => Some(signal),
-        Kind::Remove { event, .. }
-        | Kind::Delivery { event }
-        | Kind::Drop { event, .. }
-        | Kind::Emit { event, .. }
-        | Kind::Call { event, .. }
-        | Kind::Emitted { event }
-        | Kind::Audit { event, .. } => Some(event),
-        _ => None,
-    }
-}
-
 /// Both edges of a span need the same category, id and name.
 fn span_edge(kind: &Kind) -> Option<Value> {
-    let listener = |phase, event: &str, id: u64| {
-        json!({"ph": phase, "cat": "listener", "id": id, "name": format!("{event} #{id}")})
-    };
-    let child = |phase, pid: u32| json!({"ph": phase, "cat": "child", "id": pid, "name": format!("child {pid}")});
+    let listener = |phase, event: &str, id: u64| json!({"ph": phase, "cat": "listener", "id": id, "name": format!("{event} #{id}")});
+    let child =
+        |phase, pid: u32| json!({"ph": phase, "cat": "child", "id": pid, "name": format!("child {pid}")});
     let (mut edge, detail) = match kind {
         Kind::Add(added) => {
             (listener("b", &added.event, added.id), added.label() + &optional(" from ", added.site.as_ref()))

@@ -52,7 +52,8 @@ pub fn main(args: Args) -> Result<Status> {
     let coloured = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
     let mut out = BufWriter::new(io::stdout().lock());
     match print(&mut reader, format, coloured, &mut out).and_then(|()| Ok(out.flush()?)) {
-        Err(error) if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) => {}
+        Err(error)
+            if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) => {}
         printed => printed.with_context(|| format!("cannot show all of {name}"))?,
     }
     if let Some(line) = reader.cut() {
@@ -61,7 +62,12 @@ pub fn main(args: Args) -> Result<Status> {
     Ok(Status::Success)
 }
 
-fn print(reader: &mut Reader<impl BufRead>, format: Format, coloured: bool, out: &mut impl Write) -> Result<()> {
+fn print(
+    reader: &mut Reader<impl BufRead>,
+    format: Format,
+    coloured: bool,
+    out: &mut impl Write,
+) -> Result<()> {
     match format {
         Format::Timeline => timeline(reader, coloured, out),
         Format::Json => export::json(reader, out),
@@ -81,7 +87,10 @@ fn timeline(reader: &mut Reader<impl BufRead>, coloured: bool, out: &mut impl Wr
         writeln!(out, "{dim}{:>10.3} ms{dim:#}  {style}{text}{style:#}", record.t / 1000.0)?;
     }
     if !exited && reader.cut().is_none() {
-        writeln!(out, "No exit is recorded: the process died by a signal, was replaced, or is still running.")?;
+        writeln!(
+            out,
+            "No exit is recorded: the process died by a signal, was replaced, or is still running."
+        )?;
     }
     Ok(())
 }

@@ -98,7 +98,12 @@ impl<R: BufRead> Lines<R> {
             if let Some(padding) = self.text.iter().position(|&byte| byte == 0) {
                 self.text.truncate(padding);
             }
-            ensure!(self.text.len() <= MAX_LINE, "line {} is longer than {} MiB", self.number, MAX_LINE >> 20);
+            ensure!(
+                self.text.len() <= MAX_LINE,
+                "line {} is longer than {} MiB",
+                self.number,
+                MAX_LINE >> 20
+            );
             self.ended = !self.text.ends_with(b"\n");
             if !self.text.trim_ascii().is_empty() {
                 return Ok(true);
@@ -146,7 +151,8 @@ mod tests {
     fn print_every_way(bytes: &[u8]) -> usize {
         let accepted = [Format::Timeline, Format::Json, Format::Perfetto].into_iter().filter(|&format| {
             let mut out = Vec::new();
-            let printed = Reader::new(bytes).and_then(|mut reader| print(&mut reader, format, false, &mut out));
+            let printed =
+                Reader::new(bytes).and_then(|mut reader| print(&mut reader, format, false, &mut out));
             let text = String::from_utf8(out).unwrap();
             assert!(!text.contains(|c: char| c.is_control() && c != '\n' || c == '\u{202e}'), "{text:?}");
             if printed.is_ok() && format != Format::Timeline {

@@ -24,23 +24,75 @@ pub struct Record {
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum Kind {
     Add(Registration),
-    Remove { event: String, id: u64, reason: String, site: Option<String> },
-    Disposition { signal: String, to: String },
-    Raise { signal: String, site: Option<String> },
-    Delivery { event: String },
-    Drop { event: String, reason: String },
-    Overflow { count: u64 },
-    Emit { event: String, code: Option<f64> },
-    Call { event: String, id: u64 },
-    Emitted { event: String },
-    Output { bytes: usize, site: Option<String> },
-    ExitCode { value: Option<f64>, side: Option<String>, site: Option<String> },
-    Spawn { pid: u32, side: Option<String>, program: Option<String>, site: Option<String> },
-    Reap { pid: u32, code: Option<i32>, signal: Option<String> },
+    Remove {
+        event: String,
+        id: u64,
+        reason: String,
+        site: Option<String>,
+    },
+    Disposition {
+        signal: String,
+        to: String,
+    },
+    Raise {
+        signal: String,
+        site: Option<String>,
+    },
+    Delivery {
+        event: String,
+    },
+    Drop {
+        event: String,
+        reason: String,
+    },
+    Overflow {
+        count: u64,
+    },
+    Emit {
+        event: String,
+        code: Option<f64>,
+    },
+    Call {
+        event: String,
+        id: u64,
+    },
+    Emitted {
+        event: String,
+    },
+    Output {
+        bytes: usize,
+        site: Option<String>,
+    },
+    ExitCode {
+        value: Option<f64>,
+        side: Option<String>,
+        site: Option<String>,
+    },
+    Spawn {
+        pid: u32,
+        side: Option<String>,
+        program: Option<String>,
+        site: Option<String>,
+    },
+    Reap {
+        pid: u32,
+        code: Option<i32>,
+        signal: Option<String>,
+    },
     Switch(Switch),
-    Audit { event: String, problem: String, detail: Option<String> },
-    Uncaught { origin: String, message: String, site: Option<String> },
-    Exit { status: i32 },
+    Audit {
+        event: String,
+        problem: String,
+        detail: Option<String>,
+    },
+    Uncaught {
+        origin: String,
+        message: String,
+        site: Option<String>,
+    },
+    Exit {
+        status: i32,
+    },
     #[serde(other)]
     Unknown,
 }
@@ -69,4 +121,44 @@ pub struct Switch {
     pub immediates: u64,
     pub watches: u64,
     pub listeners: u64,
+}
+
+impl Kind {
+    /// The signal or other event that the record is about.
+    pub fn event_name(&self) -> Option<&str> {
+        match self {
+            Self::Add(added) => Some(&added.event),
+            Self::Disposition { signal, .. } | Self::Raise { signal, .. } => Some(signal),
+            Self::Remove { event, .. }
+            | Self::Delivery { event }
+            | Self::Drop { event, .. }
+            | Self::Emit { event, .. }
+            | Self::Call { event, .. }
+            | Self::Emitted { event }
+            | Self::Audit { event, .. } => Some(event),
+            _ => None,
+        }
+    }
+
+    pub fn site_mut(&mut self) -> Option<&mut Option<String>> {
+        match self {
+            Self::Add(Registration { site, .. })
+            | Self::Remove { site, .. }
+            | Self::Raise { site, .. }
+            | Self::Output { site, .. }
+            | Self::ExitCode { site, .. }
+            | Self::Spawn { site, .. }
+            | Self::Uncaught { site, .. } => Some(site),
+            _ => None,
+        }
+    }
+
+    pub fn side(&self) -> Option<&str> {
+        match self {
+            Self::Add(Registration { side, .. }) | Self::ExitCode { side, .. } | Self::Spawn { side, .. } => {
+                side.as_deref()
+            }
+            _ => None,
+        }
+    }
 }

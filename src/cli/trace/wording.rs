@@ -20,9 +20,9 @@ impl Registration {
         if self.once { "once" } else { "on" }
     }
 
-    /// Such as `#3 once cleanup`.
+    /// Such as `#3 once(cleanup)`.
     pub fn label(&self) -> String {
-        format!("#{} {}{}", self.id, self.method(), optional(" ", self.function.as_ref()))
+        format!("#{} {}({})", self.id, self.method(), optional("", self.function.as_ref()))
     }
 }
 
@@ -55,21 +55,13 @@ impl Labels {
     /// Describes the next record of a trace.
     pub fn describe(&mut self, kind: &Kind) -> String {
         if let Kind::Add(added) = kind {
-            self.remember(added.id, format!("{}{}", added.label(), optional(" from ", added.site.as_ref())).into());
+            self.remember(
+                added.id,
+                format!("{}{}", added.label(), optional(" from ", added.site.as_ref())).into(),
+            );
         }
         let text = describe(kind, |id| self.of(id).to_string());
         text + &optional(" [", kind.side().map(|side| format!("{side}]")))
-    }
-}
-
-impl Kind {
-    fn side(&self) -> Option<&str> {
-        match self {
-            Self::Add(Registration { side, .. }) | Self::ExitCode { side, .. } | Self::Spawn { side, .. } => {
-                side.as_deref()
-            }
-            _ => None,
-        }
     }
 }
 
@@ -96,7 +88,9 @@ pub fn describe(kind: &Kind, mut label: impl FnMut(u64) -> String) -> String {
         Kind::Spawn { pid, program, site, .. } => {
             format!("spawn child {pid}{}{}", optional(": ", program.as_ref()), at(site))
         }
-        Kind::Reap { pid, code, signal } => format!("reap child {pid}: {}", child_ending(*code, signal.as_deref())),
+        Kind::Reap { pid, code, signal } => {
+            format!("reap child {pid}: {}", child_ending(*code, signal.as_deref()))
+        }
         Kind::Switch(Switch { phase, ticks, microtasks, timers, immediates, watches, listeners }) => format!(
             "switch to Node in the {phase} phase, moving ticks {ticks}, microtasks {microtasks}, \
              timers {timers}, immediates {immediates}, watches {watches}, listeners {listeners}"
@@ -115,5 +109,23 @@ pub fn child_ending(code: Option<i32>, signal: Option<&str>) -> String {
         (Some(signal), _) => format!("killed by {signal}"),
         (None, Some(code)) => format!("code {code}"),
         (None, None) => "status lost".to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_stay_within_their_budget_and_keep_those_in_use() {
+        let mut labels = Labels::default();
+        labels.remember(0, "steady".into());
+        for id in 1..20_000 {
+            labels.remember(id, "x".repeat(10_000).into());
+            assert_eq!(&*labels.of(0), "steady");
+        }
+        let held: usize = labels.recent.values().chain(labels.older.values()).map(|label| label.len()).sum();
+        assert!(held <= 2 * LABEL_BUDGET, "{held}");
+        assert_eq!(&*labels.of(1), "#1");
     }
 }
