@@ -5,10 +5,13 @@
 
 #![forbid(unsafe_code)]
 
+mod build;
 mod case;
 mod check;
 mod completions;
 mod doctor;
+mod init;
+mod install_lib;
 mod run;
 mod runner;
 mod terminal;
@@ -43,6 +46,9 @@ enum Command {
     Run(run::Args),
     Check(check::Args),
     Trace(trace::Args),
+    Init(init::Args),
+    Build(build::Args),
+    InstallLib(install_lib::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
 }
@@ -63,6 +69,9 @@ fn dispatch(command: Command) -> anyhow::Result<Status> {
         Command::Run(args) => run::main(args),
         Command::Check(args) => check::main(args),
         Command::Trace(args) => trace::main(args),
+        Command::Init(args) => init::main(args),
+        Command::Build(args) => build::main(args),
+        Command::InstallLib(args) => install_lib::main(args),
         Command::Doctor(args) => doctor::main(args),
         Command::Completions(args) => completions::main(args),
     }

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use tempfile::TempDir;
 
+use crate::build::cases::Runtime;
 use crate::runner::{Invocation, Runner};
 pub use diff::describe_difference;
 pub use discover::discover;
@@ -41,7 +42,7 @@ impl Kind {
     pub fn set_up(self, _runner: &Runner) -> anyhow::Result<()> {
         match self {
             Self::JavaScript | Self::Scenario => Ok(()),
-            Self::TypeScript => Ok(()),
+            Self::TypeScript => crate::build::cases::set_up(),
         }
     }
 }
@@ -72,7 +73,7 @@ impl Case {
         match self.kind {
             Kind::JavaScript => self.plan_javascript(runner),
 
-            Kind::TypeScript => bail!("TypeScript cases cannot be run yet"),
+            Kind::TypeScript => crate::build::cases::plan(&self.path, Runtime::Procstate, runner),
 
             Kind::Scenario => bail!("scenarios cannot be run yet"),
         }

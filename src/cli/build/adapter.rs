@@ -1,0 +1,132 @@
+//! Decides whether a program needs the adapter, and builds the adapter's objects for it.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use procstate::internal::{CacheEntry, cache_key};
+
+use super::scriptc::{self, Compiled, Scriptc};
+use super::{C_FLAGS, compile_c, embedded};
+
+/// The runtime functions behind each kind of API. A name that ends in `*` is a prefix.
+const SIGNALS_AND_EXIT: &[&str] = &[
+    "scr_signal_on",
+    "scr_signal_off",
+    "scr_process_kill*",
+    "scr_process_on_exit",
+    "scr_process_off_exit",
+    "scr_process_exit",
+    "scr_process_set_exit_code",
+];
+const CHILDREN: &[&str] = &["scr_spawn*", "scr_exec_*", "scr_fork", "scr_process_ipc_*"];
+const ISLAND: &[&str] = &["procstate_island_*"];
+const STDIN: &[&str] = &["scr_stdin_*", "scr_rl_*"];
+
+/// Where a binary finds its island. A relative path starts at the binary's folder.
+pub struct Locations {
+    pub base: PathBuf,
+    pub bridge: PathBuf,
+    pub libnode: PathBuf,
+    pub node: PathBuf,
+}
+
+impl Compiled {
+    fn uses(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| match name.strip_suffix('*') {
+            Some(prefix) => self.imports.iter().any(|import| import.starts_with(prefix)),
+            None => self.imports.contains(*name),
+        })
+    }
+
+    pub fn uses_island(&self) -> bool {
+        self.uses(ISLAND)
+    }
+
+    pub fn needs_adapter(&self) -> bool {
+        self.uses(SIGNALS_AND_EXIT) || self.uses(CHILDREN) || self.uses_island()
+    }
+}
+
+/// The adapter's sources and objects, in the cache.
+pub struct Adapter {
+    folder: PathBuf,
+    runtime: PathBuf,
+}
+
+fn units() -> impl Iterator<Item = (&'static Path, &'static [u8])> {
+    let files = embedded::adapter().into_iter().map(|(path, text)| (Path::new(path), text));
+    files.filter(|(path, _)| path.extension().is_some_and(|extension| extension == "c"))
+}
+
+fn object_name(source: &Path) -> PathBuf {
+    Path::new(source.file_name().unwrap_or_default()).with_extension("o")
+}
+
+impl Adapter {
+    pub fn build(scriptc: &Scriptc) -> Result<Self> {
+        let files = embedded::adapter();
+        let key = cache_key((&files, C_FLAGS, scriptc::VERSION));
+        let build = |staging: &Path| -> Result<()> {
+            let place = |path: &Path| staging.join(path.file_name().unwrap_or_default());
+            for (path, text) in &files {
+                fs::write(place(Path::new(path)), text)?;
+            }
+            let compile = |source: &Path| {
+                compile_c(&place(source), &staging.join(object_name(source)), &scriptc.runtime)
+            };
+            std::thread::scope(|scope| {
+                let jobs: Vec<_> = units().map(|(source, _)| scope.spawn(|| compile(source))).collect();
+                jobs.into_iter().try_for_each(|job| job.join().expect("compiling does not panic"))
+            })
+        };
+        let folder =
+            CacheEntry::new(format!("adapter-{key}"))?.get_or_build("building the scriptc adapter", build)?;
+        Ok(Self { folder, runtime: scriptc.runtime.clone() })
+    }
+
+    /// The runtime's objects with ours in place of those that it includes, and then the rest of ours.
+    pub fn objects(&self, program: &Compiled) -> Vec<PathBuf> {
+        let runtime = program.runtime_objects.iter().map(|stock| {
+            Some(self.folder.join(object_name(stock))).filter(|ours| ours.exists()).unwrap_or(stock.clone())
+        });
+        let names = units().map(|(source, _)| object_name(source));
+        let own = names.filter(|name| !name.to_string_lossy().starts_with("scr_"));
+        runtime.chain(own.map(|name| self.folder.join(name))).collect()
+    }
+
+    /// A linker flag for each function that the sources wrap.
+    pub fn wraps() -> BTreeSet<String> {
+        let texts =
+            units().flat_map(|(_, text)| str::from_utf8(text).unwrap_or_default().split(" __wrap_").skip(1));
+        texts.filter_map(|rest| Some(format!("-Wl,--wrap={}", rest.split_once('(')?.0))).collect()
+    }
+
+    /// Compiles what the adapter must know about this one program.
+    pub fn describe(&self, program: &Compiled, island: Option<&Locations>, work: &Path) -> Result<PathBuf> {
+        let mut text = String::from("#include \"adapter.h\"\nconst AdapterProgram adapter_program = {\n");
+        writeln!(text, "  .reads_stdin = {},", program.uses(STDIN))?;
+        writeln!(text, "  .refreshes_timers = {},", program.uses(&["scr_timer_refresh"]))?;
+        if program.uses(CHILDREN) {
+            text += "  .start_children = adapter_start_children,\n";
+        }
+        if let Some(Locations { base, bridge, libnode, node }) = island {
+            text += "  .start_island = adapter_start_island,\n";
+            for (field, path) in [("base", base), ("bridge", bridge), ("libnode", libnode), ("node", node)] {
+                // With every byte in octal, no path can end the string.
+                let bytes = path.as_os_str().as_encoded_bytes().iter();
+                let escaped: String = bytes.map(|byte| format!("\\{byte:03o}")).collect();
+                writeln!(text, "  .island.{field} = \"{escaped}\",")?;
+            }
+        }
+        let (source, object) = (work.join("description.c"), work.join("description.o"));
+        for (path, header) in embedded::adapter().iter().filter(|(path, _)| path.ends_with(".h")) {
+            fs::write(work.join(Path::new(path).file_name().unwrap_or_default()), header)?;
+        }
+        fs::write(&source, text + "};\n")?;
+        compile_c(&source, &object, &self.runtime)?;
+        Ok(object)
+    }
+}

@@ -1,0 +1,190 @@
+//! Finds or installs scriptc, and compiles a program to an object with it.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use procstate::internal::{CacheEntry, Installation, PINNED_NODE, Tool};
+use serde::Deserialize;
+
+use super::sources::find_package;
+use super::stage::Source;
+use super::{compile_c, embedded};
+use crate::init::Package;
+
+/// The adapter reaches into the runtime's private state, so it fits this version alone.
+pub const VERSION: &str = "0.1.7";
+
+/// scriptc's codes for a manifest that names an undeclared function, and for a construct that only
+/// its C back end compiles.
+const UNDECLARED: &str = "SC5002";
+const NEEDS_C: &str = "SC3001";
+
+/// What scriptc printed when it refused a program.
+#[derive(Debug)]
+pub struct Refusal(pub String);
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "scriptc cannot compile the program:\n{}", self.0.trim_end())
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+pub struct Scriptc {
+    node: PathBuf,
+    command: PathBuf,
+    /// The runtime's sources.
+    pub runtime: PathBuf,
+    /// The runtime's prebuilt objects and archives.
+    artifacts: PathBuf,
+}
+
+/// A compiled program, and the prebuilt parts of the runtime that it is linked with.
+pub struct Compiled {
+    pub object: PathBuf,
+    pub runtime_objects: Vec<PathBuf>,
+    pub archives: Vec<PathBuf>,
+    /// The symbols that the program's own code needs.
+    pub imports: BTreeSet<String>,
+}
+
+#[derive(Deserialize)]
+struct SourceSet {
+    sources: Vec<PathBuf>,
+    defines: Vec<String>,
+}
+
+impl Scriptc {
+    /// The scriptc that is installed for programs in `folder`, or else ours.
+    pub fn find(folder: Option<&Path>) -> Result<Self> {
+        ensure!(cfg!(target_arch = "x86_64"), "the scriptc adapter is made for x86-64 only");
+        let mut node = Installation::find()?;
+        if node.version.starts_with("22.") {
+            node = Installation::from_conda(PINNED_NODE)?;
+        }
+        let package = match folder.and_then(|folder| find_package(folder, "scriptc")) {
+            Some(package) => package,
+            None => install(&node)?,
+        };
+        let package = checked(&package)?;
+        let part = |from: &Path, name: &str| {
+            let missing = || anyhow!("{name} is missing from {}; install scriptc again", from.display());
+            checked(&find_package(from, name).ok_or_else(missing)?)
+        };
+        let compiler = part(&package, "@scriptc/compiler")?;
+        Ok(Self {
+            node: node.node,
+            command: package.join("dist/bootstrap.js"),
+            runtime: part(&compiler, "@scriptc/runtime")?.join("src"),
+            artifacts: part(&compiler, "@scriptc/runtime-linux-x64-gnu")?.join("artifacts"),
+        })
+    }
+
+    /// Compiles `source`, leaving the object in the folder `work`.
+    pub fn compile(&self, source: &Source, work: &Path) -> Result<Compiled> {
+        let (object, manifest) = (work.join("program.o"), work.join("ffi.json"));
+        fs::write(&manifest, embedded::file("src/scriptc/island/ffi.json"))?;
+        let mut manifest = source.mentions_island.then_some(manifest.as_path());
+        let refused = |output: &Output, code| {
+            !output.status.success() && String::from_utf8_lossy(&output.stderr).contains(code)
+        };
+
+        let mut output = self.run(source, manifest, "--print=native-link-info", &object)?;
+        if refused(&output, UNDECLARED) && manifest.take().is_some() {
+            output = self.run(source, None, "--print=native-link-info", &object)?;
+        }
+        let runtime_objects = if refused(&output, NEEDS_C) {
+            let text = work.join("program.c");
+            accepted(source, self.run(source, manifest, "--emit=c", &text)?)?;
+            compile_c(&text, &object, &self.runtime)?;
+            // There is no recipe for C output, so offer every unit. The linker drops the unused.
+            list(&self.artifacts.join("release/runtime/default"))?
+                .into_iter()
+                .map(|unit| self.unit(&unit, true))
+                .collect()
+        } else {
+            let recipe: serde_json::Value = serde_json::from_slice(&accepted(source, output)?)?;
+            let set = SourceSet::deserialize(&recipe["runtime_pack"]["source_sets"][0])?;
+            let legacy_text = set.defines.iter().any(|name| name == "SCR_TEXT_DECODER_LEGACY");
+            // The recipe names every platform's poller, and only Linux's is prebuilt.
+            set.sources.iter().map(|unit| self.unit(unit, legacy_text)).filter(|unit| unit.exists()).collect()
+        };
+        let archives = ["libregexp", "zlib", "mbedtls"]
+            .map(|name| self.artifacts.join(format!("vendor/{name}/libscriptc-{name}.a")));
+        Ok(Compiled { imports: imports(&object)?, object, runtime_objects, archives: archives.into() })
+    }
+
+    /// The prebuilt object for a unit of the runtime.
+    fn unit(&self, source: &Path, legacy_text: bool) -> PathBuf {
+        let variant = |name| {
+            let folder = self.artifacts.join("release/runtime").join(name);
+            folder.join(source.file_name().unwrap_or_default()).with_extension("o")
+        };
+        let special = Some(variant("text-decoder-legacy")).filter(|path| legacy_text && path.exists());
+        special.unwrap_or_else(|| variant("default"))
+    }
+
+    fn run(&self, source: &Source, manifest: Option<&Path>, mode: &str, output: &Path) -> Result<Output> {
+        let mut command = Command::new(&self.node);
+        command.arg(&self.command).arg("build").arg(&source.entry).args([mode, "-o"]).arg(output);
+        if let Some(manifest) = manifest {
+            command.arg("--ffi").arg(manifest);
+        }
+        command.env_remove("SCRIPTC_TARGET").stdin(Stdio::null()).output().context("cannot start scriptc")
+    }
+}
+
+/// Returns scriptc's stdout, having passed on any notes, or else its diagnostics.
+fn accepted(source: &Source, output: Output) -> Result<Vec<u8>> {
+    let diagnostics = source.with_original_paths(&String::from_utf8_lossy(&output.stderr));
+    ensure!(output.status.success(), Refusal(diagnostics));
+    anstream::eprint!("{diagnostics}");
+    Ok(output.stdout)
+}
+
+fn list(folder: &Path) -> Result<BTreeSet<PathBuf>> {
+    fs::read_dir(folder)?.map(|item| Ok(item?.path())).collect()
+}
+
+fn imports(object: &Path) -> Result<BTreeSet<String>> {
+    let bytes = fs::read(object)?;
+    let file = elf::ElfBytes::<elf::endian::AnyEndian>::minimal_parse(&bytes)?;
+    let (symbols, names) = file.symbol_table()?.context("scriptc's object has no symbols")?;
+    let undefined = symbols.iter().filter(|symbol| symbol.is_undefined());
+    undefined.map(|symbol| Ok(names.get(symbol.st_name as usize)?.to_owned())).collect()
+}
+
+/// The real folder of one of scriptc's packages, if its version is the right one.
+fn checked(package: &Path) -> Result<PathBuf> {
+    let fields = Package::read(package)?.fields;
+    let text = |key| fields.get(key).and_then(|value| value.as_str()).unwrap_or("unknown");
+    ensure!(
+        text("version") == VERSION,
+        "{} holds {} {}, but procstate's adapter is made for scriptc {VERSION} only\n\
+         Install scriptc@{VERSION} there, or remove that copy so that procstate installs its own.",
+        package.display(),
+        text("name"),
+        text("version"),
+    );
+    Ok(package.canonicalize()?)
+}
+
+fn install(node: &Installation) -> Result<PathBuf> {
+    const CURE: &str = "Check that `npm install scriptc` works on this machine, then try again.";
+    let entry = CacheEntry::new(format!("scriptc-{VERSION}"))?;
+    let folder = entry.get_or_build(&format!("installing scriptc {VERSION} from npm"), |staging| {
+        Tool::new("npm to install scriptc", &node.node, CURE)
+            .run("installing scriptc", CURE, |npm| {
+                npm.arg(node.prefix.join("bin/npm"))
+                    .args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix=."])
+                    .args(["--include=optional", &format!("scriptc@{VERSION}")])
+                    .current_dir(staging)
+            })
+            .map(drop)
+    })?;
+    Ok(folder.join("node_modules/scriptc"))
+}
