@@ -1,5 +1,39 @@
-//! The bridge's source, which travels inside the binary.
+//! The bridge's source and the host script, which travel inside the binary.
+
+macro_rules! files {
+    ($folder:literal: $($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!($folder, $name)))),*]
+    };
+}
 
 /// Each file's name and text.
-pub const BRIDGE_SOURCES: &[(&str, &str)] =
-    &[("scr_node_bridge.cc", "#include <node.h>\nvoid *scr_node_entry = (void *)&node::Stop;\n")];
+pub const BRIDGE_SOURCES: &[(&str, &str)] = files!("bridge/":
+    "scr_node_bridge.h",
+    "engine.h",
+    "calls.cc",
+    "children.cc",
+    "lifecycle.cc",
+    "loop.cc",
+    "queues.cc",
+    "table.cc",
+);
+
+/// The first one loads the others.
+pub const HOST_SCRIPTS: &[(&str, &str)] = files!("../../bootstrap-js/":
+    "load_scripts.cjs",
+    "async_contexts.cjs",
+    "errors.cjs",
+    "exit_state.cjs",
+    "held_values.cjs",
+    "internals.cjs",
+    "island_calls.cjs",
+    "listener_view.cjs",
+    "native_calls.cjs",
+    "native_functions.cjs",
+    "native_jobs.cjs",
+    "observe_process.cjs",
+    "process_emitter.cjs",
+    "scr_node_island_host.cjs",
+    "signal_hooks.cjs",
+    "stdio.cjs",
+);

@@ -1,0 +1,45 @@
+'use strict';
+// The exit code and the ways of ending, for native code once Node holds them.
+
+const { revive } = require('./errors.cjs');
+const { internalBinding, requireInternal } = require('./internals.cjs');
+const { rejectionArguments } = require('./native_functions.cjs');
+
+const { constants: { kExitCode, kExiting, kHasExitCode }, privateSymbols } = internalBinding('util');
+const { triggerUncaughtException } = internalBinding('errors');
+/** @type {any} */
+const self = process;
+/** @type {Int32Array} What `process.exitCode` and `process._exiting` store into. */
+const fields = self[privateSymbols.exit_info_private_symbol];
+const { reallyExit } = self;
+
+/** What the core calls. */
+const entries = {
+  exitCode: () => (fields[kHasExitCode] ? fields[kExitCode] : undefined),
+  /** @type {(code?: number) => void} */
+  setExitCode(code) {
+    fields[kHasExitCode] = code === undefined ? 0 : 1;
+    if (code !== undefined) fields[kExitCode] = code;
+  },
+  markExiting() {
+    fields[kExiting] = 1;
+  },
+  exit() {
+    process.exit();
+  },
+  /** @type {(status: number) => void} */
+  abandon: (status) => reallyExit(status),
+  /** @type {(description: string, fromPromise: number) => void} */
+  reportUncaught(description, fromPromise) {
+    triggerUncaughtException(revive(description), fromPromise === 1);
+  },
+  /** @type {(description: string) => void} */
+  reportRejection(description) {
+    const [reason, promise] = rejectionArguments(description);
+    if (self.emit('unhandledRejection', reason, promise)) return;
+    const { isError } = requireInternal('internal/util');
+    triggerUncaughtException(isError(reason) ? reason : Object.assign(new Error(String(reason)), { code: 'ERR_UNHANDLED_REJECTION' }), true);
+  },
+};
+
+module.exports = { entries, exiting: fields.subarray(kExiting) };

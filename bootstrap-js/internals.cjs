@@ -1,0 +1,42 @@
+'use strict';
+// The two things below the host: the core, and the parts of Node that have no public API.
+
+/**
+ * What the core offers. Those that run native code return a description of its throw, or nothing.
+ * @typedef {object} Native
+ * @property {() => void} ready The host is installed, and the core may show its listeners.
+ * @property {() => number} isTracing
+ * @property {(name: string) => number} eventKey
+ * @property {(key: number, prepend: boolean, once: boolean, identity?: number, name?: string, site?: string) => number} add
+ * @property {(key: number, id: number, reason: number) => void} remove
+ * @property {(key: number, code?: number) => number} beginEmit
+ * @property {(pass: number) => number} nextListener An id, negated if it has just expired, or 0.
+ * @property {(pass: number) => void} endEmit
+ * @property {(key: number) => number} arm A negative errno, or 0.
+ * @property {(key: number) => void} disarm
+ * @property {(pid: number, signal: number) => number | undefined} killIfArmed
+ * @property {(identity: number, kind: number, first?: number | string, second?: boolean) => string | undefined} callListener
+ * @property {(identity: number, json: string) => string} callFunction `=` and JSON, or `!` and a description.
+ * @property {(identity: number) => void} forget
+ * @property {(isLast: boolean) => string | undefined} runTick
+ * @property {() => string | undefined} runMicrotask
+ * @property {(id: number) => string | undefined} runImmediate
+ * @property {(id: number) => string | undefined} runTimer
+ * @property {() => string | undefined} runParked
+ * @property {(call: number, fulfilled: boolean, text: string) => void} settle
+ * @property {(fd: number, bytes: Uint8Array) => number} write 0 when written, 1 when queued, or a negative errno.
+ * @property {(value?: number, site?: string) => void} traceExitCode
+ * @property {(pid: number, program: string) => void} traceSpawn
+ * @property {(pid: number, code?: number, signal?: string) => void} traceReap
+ * @property {(bytes: number) => void} traceOutput
+ * @property {(fromPromise: boolean, message: string) => void} traceUncaught
+ */
+
+/** @type {(id: string) => any} */
+const requireInternal = require;
+/** @type {(name: string) => any} */
+const internalBinding = requireInternal('internal/bootstrap/realm').internalBinding;
+/** @type {Native} */
+const native = requireInternal('procstate:native');
+
+module.exports = { internalBinding, native, requireInternal, tracing: native.isTracing() === 1 };

@@ -1,0 +1,27 @@
+'use strict';
+// The host's files travel inside the binary, so they get a `require` of their own.
+
+/** @typedef {(module: { exports: unknown }, require: (id: string) => unknown) => void} Script */
+
+/**
+ * Loads the host. This file's own `require` is Node's internal one, which reaches every built-in.
+ * @param {Record<string, Script>} scripts Compiled, by file name.
+ * @param {unknown} native The core's functions.
+ */
+module.exports = function loadHost(scripts, native) {
+  /** @type {Map<string, { exports: unknown }>} */
+  const loaded = new Map([['procstate:native', { exports: native }]]);
+
+  /** @param {string} id */
+  function load(id) {
+    let script = loaded.get(id);
+    if (script === undefined) {
+      if (!id.startsWith('./')) return require(id);
+      loaded.set(id, script = { exports: {} });
+      scripts[id.slice(2)](script, load);
+    }
+    return script.exports;
+  }
+
+  return load('./scr_node_island_host.cjs');
+};

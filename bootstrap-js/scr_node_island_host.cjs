@@ -1,0 +1,51 @@
+'use strict';
+// The island's half of procstate. The bridge loads it before any of the program's JavaScript, and
+// finds here the functions that the core calls by name.
+
+const { describe } = require('./errors.cjs');
+const exitState = require('./exit_state.cjs');
+const { release } = require('./held_values.cjs');
+const { internalBinding, native, tracing } = require('./internals.cjs');
+const nativeCalls = require('./native_calls.cjs');
+const nativeJobs = require('./native_jobs.cjs');
+const processEmitter = require('./process_emitter.cjs');
+const signalHooks = require('./signal_hooks.cjs');
+const stdio = require('./stdio.cjs');
+
+const asyncWrap = internalBinding('async_wrap');
+
+function traceExitCodeAndChildren() {
+  const { watchChildren, watchExitCode } = require('./observe_process.cjs');
+  watchExitCode((value, site) => native.traceExitCode(value ?? undefined, site));
+  watchChildren(native.traceSpawn, (pid, code, signal) => native.traceReap(pid, code ?? undefined, signal ?? undefined));
+}
+
+/** @param {boolean} wholeProgram Whether Node runs the program, as under `procstate run`. */
+function install(wholeProgram) {
+  process.argv[0] = process.execPath;
+  if (tracing) traceExitCodeAndChildren();
+  if (!wholeProgram) nativeCalls.followNativeChdir();
+  stdio.install();
+  processEmitter.install();
+  signalHooks.install();
+  native.ready();
+}
+
+module.exports = {
+  ...exitState.entries,
+  ...nativeCalls.entries,
+  ...nativeJobs.entries,
+  ...processEmitter.entries,
+  ...signalHooks.entries,
+  ...stdio.entries,
+  describe,
+  install,
+  release,
+  /** Node's own counters, which the bridge reads in place. Each view starts at its field. */
+  fields: {
+    tickFlags: internalBinding('task_queue').tickInfo,
+    exiting: exitState.exiting,
+    hookCount: asyncWrap.async_hook_fields.subarray(asyncWrap.constants.kTotals),
+    immediateCount: internalBinding('timers').immediateInfo,
+  },
+};

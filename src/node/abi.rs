@@ -1,0 +1,106 @@
+//! The layouts of `bridge/scr_node_bridge.h`, which documents them.
+
+use std::ffi::{c_char, c_int, c_void};
+
+pub const ABI: u32 = 3;
+
+pub const UNDEFINED: u32 = 0;
+pub const NUMBER: u32 = 1;
+pub const TEXT: u32 = 2;
+pub const BYTES: u32 = 3;
+
+pub const IO_CORE: u32 = 0;
+pub const IO_DESCRIPTOR: u32 = 1;
+pub const IO_BEFORE_CHILDREN: u32 = 2;
+pub const IO_BEFORE_CHILD: u32 = 3;
+pub const IO_AFTER_POLL: u32 = 4;
+pub const IO_AFTER_CHECK: u32 = 5;
+
+pub const DONE: u32 = 0;
+pub const THREW: u32 = 1;
+
+pub const EXITING: u32 = 1;
+pub const HOOKED: u32 = 2;
+pub const ROOT_CONTEXT: u32 = 4;
+pub const NO_MICROTASKS: u32 = 8;
+
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ScrValue {
+    pub kind: u32,
+    pub number: f64,
+    pub data: *const u8,
+    pub length: usize,
+}
+
+#[repr(C)]
+pub struct ScrIoChange {
+    pub fd: i32,
+    pub events: u32,
+}
+
+#[repr(C)]
+pub struct ScrIoState {
+    pub alive: bool,
+    pub ready: bool,
+    pub cap_ms: i64,
+    pub changes: *const ScrIoChange,
+    pub change_count: usize,
+}
+
+#[repr(C)]
+pub struct ScrNodeBridgeHost {
+    pub abi: u32,
+    pub request: unsafe extern "C" fn(u32, *const ScrValue, usize, &mut ScrValue),
+    pub exit: extern "C" fn(i32),
+    pub io_state: extern "C" fn(bool, &mut ScrIoState),
+    pub io_dispatch: extern "C" fn(u32, i32, u32) -> bool,
+    pub stack_limit: extern "C" fn() -> usize,
+}
+
+#[repr(C)]
+pub struct ScrScript {
+    pub name: *const c_char,
+    pub source: *const u8,
+    pub length: usize,
+}
+
+#[repr(C)]
+pub struct ScrNodeStart {
+    pub arguments: *const *const c_char,
+    pub argument_count: usize,
+    pub scripts: *const ScrScript,
+    pub script_count: usize,
+    pub entries: *const *const c_char,
+    pub entry_count: usize,
+    pub requests: *const *const c_char,
+    pub request_count: usize,
+    pub core_descriptor: i32,
+    pub whole_program: bool,
+    pub inspector_signal: bool,
+    pub wasm_traps: bool,
+}
+
+/// The entries that are not marked unsafe take no pointers, and may be called once Node has started.
+#[repr(C)]
+pub struct ScrNodeBridge {
+    pub abi: u32,
+    pub node_module_version: u32,
+    pub start: unsafe extern "C" fn(&ScrNodeStart, &'static ScrNodeBridgeHost, &mut ScrValue) -> u32,
+    pub call: unsafe extern "C" fn(u32, *const ScrValue, usize, &mut ScrValue) -> u32,
+    pub callback: unsafe extern "C" fn(u32, *const ScrValue, usize) -> bool,
+    pub status: extern "C" fn() -> u32,
+    pub io_changed: extern "C" fn(),
+    pub watches_descriptor: extern "C" fn(i32) -> bool,
+    pub pin_sigchld: extern "C" fn(bool),
+    pub turn_is_empty: extern "C" fn() -> bool,
+    pub is_alive: extern "C" fn() -> bool,
+    pub run_loop: extern "C" fn(u32),
+    pub emit_before_exit: extern "C" fn(),
+    pub emit_exit: extern "C" fn() -> i32,
+    pub run_program: extern "C" fn() -> i32,
+    pub stop: extern "C" fn(),
+    pub handle_trap: unsafe extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void) -> bool,
+    pub children_descriptor: unsafe extern "C" fn() -> c_int,
+    pub inside_libnode: *const c_void,
+}

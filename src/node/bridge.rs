@@ -1,0 +1,172 @@
+//! Opening the bridge library, and calling its table.
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, CString, c_char};
+use std::path::Path;
+
+use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
+
+use super::abi::{self, ScrNodeBridge, ScrNodeStart, ScrScript, ScrValue};
+use super::bridge_sources::HOST_SCRIPTS;
+use super::protocol::{Entry, MAX_ARGUMENTS, Request, Value};
+use super::start::Location;
+use crate::sys::dispositions::INSIDE_ENGINE;
+use crate::sys::handler::{ENGINE_HOOKS, EngineHooks};
+use crate::{Error, Result, Thrown};
+
+#[derive(Clone, Copy)]
+pub(super) struct Bridge(pub &'static ScrNodeBridge);
+
+pub(super) struct Launch<'a> {
+    pub arguments: &'a [CString],
+    pub core_descriptor: i32,
+    pub whole_program: bool,
+    pub inspector_signal: bool,
+    pub wasm_traps: bool,
+}
+
+/// Why Node did not start.
+pub(super) enum Refusal {
+    Failed(String),
+    /// It has printed its answer, as for `--version`.
+    Exit(i32),
+}
+
+impl Value<'_> {
+    pub(super) fn raw(&self) -> ScrValue {
+        let (kind, number, bytes) = match self {
+            Self::Undefined => (abi::UNDEFINED, 0.0, &[][..]),
+            Self::Number(number) => (abi::NUMBER, *number, &[][..]),
+            Self::Text(text) => (abi::TEXT, 0.0, text.as_bytes()),
+            Self::Bytes(bytes) => (abi::BYTES, 0.0, *bytes),
+        };
+        ScrValue { kind, number, data: bytes.as_ptr(), length: bytes.len() }
+    }
+
+    /// # Safety
+    /// The value's data must be readable for as long as the result is used.
+    pub(super) unsafe fn from_raw(raw: &ScrValue) -> Self {
+        let bytes = || match raw.length {
+            0 => &[][..],
+            // SAFETY: the caller vouches for the data.
+            length => unsafe { std::slice::from_raw_parts(raw.data, length) },
+        };
+        match raw.kind {
+            abi::NUMBER => Self::Number(raw.number),
+            abi::TEXT => Self::Text(String::from_utf8_lossy(bytes())),
+            abi::BYTES => Self::Bytes(bytes()),
+            _ => Self::Undefined,
+        }
+    }
+}
+
+/// Copies a result out of the bridge's buffer.
+fn take_result(raw: &ScrValue) -> Value<'static> {
+    // SAFETY: a result is readable until the next call, and is copied before that.
+    match unsafe { Value::from_raw(raw) } {
+        Value::Number(number) => Value::Number(number),
+        Value::Text(text) => text.into_owned().into(),
+        _ => Value::Undefined,
+    }
+}
+
+fn raw_arguments(arguments: &[Value<'_>]) -> [ScrValue; MAX_ARGUMENTS] {
+    std::array::from_fn(|index| arguments.get(index).map_or_else(ScrValue::default, Value::raw))
+}
+
+/// Global, because addons look for Node's symbols there. Never closed.
+fn open_library(path: &Path, cure: &str) -> Result<&'static Library> {
+    // SAFETY: these are libnode and our own bridge, whose initialisers have no preconditions.
+    let library = unsafe { Library::open(Some(path), RTLD_LAZY | RTLD_GLOBAL) };
+    let library = library.map_err(|error| Error::Node(format!("cannot load Node: {error}\n{cure}")))?;
+    Ok(Box::leak(Box::new(library)))
+}
+
+impl Bridge {
+    /// Refuses a wrong ABI or Node before it calls any entry.
+    pub fn open(location: &Location) -> Result<Self> {
+        let cure = &location.cure;
+        open_library(&location.libnode, cure)?;
+        let library = open_library(&location.bridge, cure)?;
+        let refuse = |why: String| Error::Node(format!("{} {why}\n{cure}", location.bridge.display()));
+
+        type Export = unsafe extern "C" fn() -> *const ScrNodeBridge;
+        // SAFETY: every version of the bridge exports this function, and its table starts with the
+        // two numbers. The rest is read only once they are known to be right.
+        let table = unsafe {
+            let export = library.get::<Export>(b"scr_node_bridge\0");
+            let table = export.map_err(|_| refuse("is not procstate's bridge to Node".to_owned()))?();
+            let [version, module_version] = table.cast::<[u32; 2]>().read();
+            if version != abi::ABI {
+                return Err(refuse(format!("has bridge ABI {version}, and ABI {} is needed", abi::ABI)));
+            }
+            if module_version != location.module_version {
+                return Err(refuse(format!(
+                    "was built for Node module version {module_version}, and {} has version {}",
+                    location.libnode.display(),
+                    location.module_version
+                )));
+            }
+            &*table
+        };
+        _ = INSIDE_ENGINE.set(table.inside_libnode as usize);
+        let (handle_trap, children_descriptor) = (table.handle_trap, table.children_descriptor);
+        _ = ENGINE_HOOKS.set(EngineHooks { handle_trap, children_descriptor });
+        Ok(Self(table))
+    }
+
+    pub fn start(self, launch: &Launch<'_>) -> Result<(), Refusal> {
+        fn pointers<'a>(strings: impl Iterator<Item = &'a CStr>) -> Vec<*const c_char> {
+            strings.map(CStr::as_ptr).collect()
+        }
+        let arguments = pointers(launch.arguments.iter().map(CString::as_c_str));
+        let entries = pointers(Entry::ALL.iter().map(|(_, name)| *name));
+        let requests = pointers(Request::ALL.iter().map(|(_, name)| *name));
+        let names: Vec<_> = HOST_SCRIPTS.iter().flat_map(|(name, _)| CString::new(*name)).collect();
+        let scripts: Vec<_> = std::iter::zip(&names, HOST_SCRIPTS)
+            .map(|(name, (_, text))| ScrScript {
+                name: name.as_ptr(),
+                source: text.as_ptr(),
+                length: text.len(),
+            })
+            .collect();
+        let options = ScrNodeStart {
+            arguments: arguments.as_ptr(),
+            argument_count: arguments.len(),
+            scripts: scripts.as_ptr(),
+            script_count: scripts.len(),
+            entries: entries.as_ptr(),
+            entry_count: entries.len(),
+            requests: requests.as_ptr(),
+            request_count: requests.len(),
+            core_descriptor: launch.core_descriptor,
+            whole_program: launch.whole_program,
+            inspector_signal: launch.inspector_signal,
+            wasm_traps: launch.wasm_traps,
+        };
+        let mut result = ScrValue::default();
+        // SAFETY: all that `options` points to outlives the call, and the bridge keeps none of it.
+        match unsafe { (self.0.start)(&options, &super::host::TABLE, &mut result) } {
+            abi::DONE => Ok(()),
+            abi::THREW => Err(Refusal::Failed(take_result(&result).into_string())),
+            _ => Err(Refusal::Exit(result.number as i32)),
+        }
+    }
+
+    pub fn call(self, entry: Entry, arguments: &[Value<'_>]) -> Result<Value<'static>, Thrown> {
+        let (raw, mut result) = (raw_arguments(arguments), ScrValue::default());
+        let count = arguments.len().min(raw.len());
+        // SAFETY: `raw` holds `count` values, which borrow from `arguments`.
+        match unsafe { (self.0.call)(entry as u32, raw.as_ptr(), count, &mut result) } {
+            abi::DONE => Ok(take_result(&result)),
+            abi::THREW => Err(take_result(&result).thrown()),
+            _ => Err(super::stack::exhausted()),
+        }
+    }
+
+    pub fn callback(self, entry: Entry, arguments: &[Value<'_>]) -> bool {
+        let raw = raw_arguments(arguments);
+        // SAFETY: `raw` holds that many values, which borrow from `arguments`.
+        unsafe { (self.0.callback)(entry as u32, raw.as_ptr(), arguments.len().min(raw.len())) }
+    }
+}

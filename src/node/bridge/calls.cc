@@ -1,0 +1,166 @@
+// Calls between the core and the host script.
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <optional>
+#include <string>
+
+#include "engine.h"
+
+namespace scr {
+namespace {
+
+using v8::Local;
+
+constexpr size_t kMaxArguments = 6;
+
+// How many calls from the host script are on the stack.
+unsigned open_requests;
+uintptr_t stack_limit;
+std::string &last_result = *new std::string;
+// What async hooks take for the running resource while native code runs outside any callback.
+v8::Global<v8::Object> &main_body = *new v8::Global<v8::Object>;
+
+// Text too long for V8 arrives as undefined.
+Local<v8::Value> ToJavaScript(const ScrValue &value) {
+  v8::Isolate *isolate = engine.isolate;
+  if (value.kind == SCR_NUMBER) return v8::Number::New(isolate, value.number);
+  if (value.kind == SCR_TEXT && value.length <= static_cast<size_t>(v8::String::kMaxLength)) {
+    return Text(value.data, static_cast<int>(value.length));
+  }
+  if (value.kind != SCR_BYTES) return v8::Undefined(isolate);
+  const Local<v8::ArrayBuffer> buffer = v8::ArrayBuffer::New(isolate, value.length);
+  if (value.length > 0) std::memcpy(buffer->Data(), value.data, value.length);
+  return buffer;
+}
+
+ScrValue FromJavaScript(Local<v8::Value> value, std::string &storage) {
+  if (value->IsNumber()) return {SCR_NUMBER, value.As<v8::Number>()->Value(), nullptr, 0};
+  if (value->IsUndefined()) return {};
+  if (value->IsBoolean()) return {SCR_NUMBER, value->IsTrue() ? 1.0 : 0.0, nullptr, 0};
+  if (value->IsString()) {
+    const v8::String::Utf8Value text(engine.isolate, value);
+    storage.assign(*text, text.length());
+    return {SCR_TEXT, 0, storage.data(), storage.size()};
+  }
+  if (!value->IsArrayBufferView()) return {};
+  const auto view = value.As<v8::ArrayBufferView>();
+  const char *data = static_cast<const char *>(view->Buffer()->Data());
+  return {SCR_BYTES, 0, data + view->ByteOffset(), view->ByteLength()};
+}
+
+void OnRequest(const v8::FunctionCallbackInfo<v8::Value> &info) {
+  const size_t count = std::min<size_t>(info.Length(), kMaxArguments);
+  std::array<std::string, kMaxArguments> storage;
+  ScrValue arguments[kMaxArguments];
+  for (size_t i = 0; i < count; i++) arguments[i] = FromJavaScript(info[static_cast<int>(i)], storage[i]);
+  ScrValue result{};
+  open_requests++;
+  engine.host->request(info.Data().As<v8::Uint32>()->Value(), arguments, count, &result);
+  open_requests--;
+  FollowStackLimit();
+  if (result.kind != SCR_UNDEFINED) info.GetReturnValue().Set(ToJavaScript(result));
+}
+
+struct Arguments {
+  Arguments(const ScrValue *given, size_t given_count) : count(std::min(given_count, kMaxArguments)) {
+    std::transform(given, given + count, values, ToJavaScript);
+  }
+  int count;
+  Local<v8::Value> values[kMaxArguments];
+};
+
+// JavaScript always runs inside a callback scope in Node, and only the outermost one drains the
+// queues when it closes. This is that scope for a call from outside the loop, and it drains nothing.
+class UndrainedScope {
+ public:
+  UndrainedScope() {
+    v8::Isolate *isolate = engine.isolate;
+    if (main_body.IsEmpty()) main_body.Reset(isolate, v8::Object::New(isolate));
+    const Local<v8::Data> frame = ContextFrame();
+    scope_.emplace(engine.env, main_body.Get(isolate), node::async_context{0, 0});
+    SetContextFrame(frame);
+  }
+
+  ~UndrainedScope() {
+    const Local<v8::Data> frame = ContextFrame();
+    const uint8_t flags[] = {tick_flags[0], tick_flags[1]};
+    tick_flags[0] = tick_flags[1] = 0;
+    {
+      const v8::Isolate::SuppressMicrotaskExecutionScope no_microtasks(engine.isolate);
+      scope_.reset();
+    }
+    std::copy_n(flags, 2, tick_flags);
+    SetContextFrame(frame);
+  }
+
+ private:
+  std::optional<node::CallbackScope> scope_;
+};
+
+}  // namespace
+
+void FollowStackLimit() {
+  const uintptr_t limit = engine.host->stack_limit();
+  if (limit != stack_limit) engine.isolate->SetStackLimit(stack_limit = limit);
+}
+
+// A store that the main body entered ends with it.
+void LeaveMainBody() {
+  FollowStackLimit();
+  if (open_requests > 0 || main_body.IsEmpty()) return;
+  main_body.Reset();
+  SetContextFrame(v8::Undefined(engine.isolate));
+}
+
+Local<v8::Object> NewRequestFunctions(const ScrNodeStart &options) {
+  v8::Isolate *isolate = engine.isolate;
+  const Local<v8::Context> context = isolate->GetCurrentContext();
+  const Local<v8::Object> functions = v8::Object::New(isolate);
+  for (uint32_t i = 0; i < options.request_count; i++) {
+    const auto index = v8::Integer::NewFromUnsigned(isolate, i);
+    auto function = v8::Function::New(context, OnRequest, index, 0, v8::ConstructorBehavior::kThrow);
+    functions->Set(context, Text(options.requests[i]), function.ToLocalChecked()).Check();
+  }
+  return functions;
+}
+
+uint32_t Call(uint32_t entry, const ScrValue *given, size_t count, ScrValue *result) {
+  v8::Isolate *isolate = engine.isolate;
+  if (isolate->IsExecutionTerminating()) return SCR_STOPPED;
+  v8::HandleScope handles(isolate);
+  FollowStackLimit();
+  std::optional<UndrainedScope> scope;
+  if (open_requests == 0) scope.emplace();
+
+  const Local<v8::Context> context = engine.context.Get(isolate);
+  const Local<v8::Value> receiver = v8::Undefined(isolate);
+  Arguments arguments(given, count);
+  v8::TryCatch caught(isolate);
+  Local<v8::Value> value;
+  if (engine.entries[entry].Get(isolate)->Call(context, receiver, arguments.count, arguments.values).ToLocal(&value)) {
+    *result = FromJavaScript(value, last_result);
+    return SCR_DONE;
+  }
+  if (!caught.CanContinue()) return SCR_STOPPED;
+  Local<v8::Value> error = caught.Exception();
+  caught.Reset();
+  if (!engine.describe.Get(isolate)->Call(context, receiver, 1, &error).ToLocal(&value)) return SCR_STOPPED;
+  *result = FromJavaScript(value, last_result);
+  return SCR_THREW;
+}
+
+bool Callback(uint32_t entry, const ScrValue *given, size_t count) {
+  v8::Isolate *isolate = engine.isolate;
+  v8::HandleScope handles(isolate);
+  LeaveMainBody();
+  Arguments arguments(given, count);
+  const Local<v8::Function> function = engine.entries[entry].Get(isolate);
+  Local<v8::Value> value;
+  // At the top level a failed callback comes back as undefined, so every entry returns true.
+  return node::MakeCallback(isolate, engine.process.Get(isolate), function, arguments.count, arguments.values, {0, 0})
+             .ToLocal(&value) &&
+         value->IsTrue();
+}
+
+}  // namespace scr

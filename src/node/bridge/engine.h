@@ -1,0 +1,75 @@
+// What the bridge's files share.
+#pragma once
+
+#include <node.h>
+#include <uv.h>
+
+#include <vector>
+
+#include "scr_node_bridge.h"
+
+namespace scr {
+
+// The one Node of this process. It is never destroyed, as the process may exit from inside it.
+struct Engine {
+  const ScrNodeBridgeHost *host = nullptr;
+  uv_loop_t *loop = nullptr;
+  node::MultiIsolatePlatform *platform = nullptr;
+  v8::Isolate *isolate = nullptr;
+  node::IsolateData *isolate_data = nullptr;
+  node::Environment *env = nullptr;
+  v8::Global<v8::Context> context;
+  v8::Global<v8::Object> process;
+  std::vector<v8::Global<v8::Function>> entries;
+  v8::Global<v8::Function> describe;
+};
+
+extern Engine &engine;
+
+inline v8::Local<v8::String> Text(const char *data, int length = -1) {
+  return v8::String::NewFromUtf8(engine.isolate, data, v8::NewStringType::kNormal, length).ToLocalChecked();
+}
+
+inline v8::Local<v8::Value> Property(v8::Local<v8::Object> object, const char *name) {
+  return object->Get(engine.isolate->GetCurrentContext(), Text(name)).ToLocalChecked();
+}
+
+// lifecycle.cc
+uint32_t Start(const ScrNodeStart *options, const ScrNodeBridgeHost *host, ScrValue *result);
+void EmitBeforeExit();
+int32_t EmitExit();
+int32_t RunProgram();
+void Stop();
+
+// calls.cc
+v8::Local<v8::Object> NewRequestFunctions(const ScrNodeStart &options);
+uint32_t Call(uint32_t entry, const ScrValue *arguments, size_t count, ScrValue *result);
+bool Callback(uint32_t entry, const ScrValue *arguments, size_t count);
+void LeaveMainBody();
+void FollowStackLimit();
+
+// queues.cc
+void FindQueues(v8::Local<v8::Object> fields);
+uint32_t Status();
+bool QueuesAreEmpty();
+v8::Local<v8::Data> ContextFrame();
+void SetContextFrame(v8::Local<v8::Data> frame);
+// The two flags that make the end of a callback drain ticks and report rejections.
+extern uint8_t *tick_flags;
+
+// loop.cc
+void HostLoopBeforeNode();
+void HostLoopAfterNode(int core_descriptor);
+void LeaveLoop();
+void IoChanged();
+bool WatchesDescriptor(int32_t fd);
+bool TurnIsEmpty();
+bool IsAlive();
+void RunLoop(uint32_t from);
+
+// children.cc
+void InterceptChildren();
+void PinSigchld(bool pinned);
+int ChildrenDescriptor();
+
+}  // namespace scr

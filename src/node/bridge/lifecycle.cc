@@ -1,0 +1,191 @@
+// Starting Node, loading the host script into it, and shutting it down.
+#include <cstdio>
+#include <string>
+
+#include "engine.h"
+
+namespace scr {
+namespace {
+
+using v8::Local;
+
+int process_argc;
+char **process_argv;
+// Heap-allocated, because the isolate stays entered for as long as Node lives.
+v8::Locker *locker;
+
+// glibc hands every constructor the real command line, in which process.title is written.
+__attribute__((constructor)) void NoteCommandLine(int argc, char **argv) {
+  process_argc = argc;
+  process_argv = argv;
+}
+
+node::ProcessFlags::Flags ProcessFlags(bool whole_program) {
+  using namespace node::ProcessFlags;
+  uint32_t flags = kNoDefaultSignalHandling | kNoStdioInitialization | kNoAdjustResourceLimits;
+  // Node would set close-on-exec on an embedder's stdio.
+  if (!whole_program) flags |= kEnableStdioInheritance;
+  return static_cast<Flags>(flags);
+}
+
+Local<v8::Function> CompileScript(const ScrScript &script) {
+  const Local<v8::Context> context = engine.isolate->GetCurrentContext();
+  const v8::ScriptOrigin origin(Text((std::string("procstate:") + script.name).c_str()));
+  v8::ScriptCompiler::Source source(Text(script.source, static_cast<int>(script.length)), origin);
+  Local<v8::String> parameters[] = {Text("module"), Text("require")};
+  return v8::ScriptCompiler::CompileFunction(context, &source, 2, parameters).ToLocalChecked();
+}
+
+// A throw leaves Node's start-up with the exception pending, which Node then reports.
+void LoadHost(const ScrNodeStart &options, Local<v8::Value> process, Local<v8::Value> require) {
+  v8::Isolate *isolate = engine.isolate;
+  const Local<v8::Context> context = isolate->GetCurrentContext();
+  engine.process.Reset(isolate, process.As<v8::Object>());
+  HostLoopAfterNode(options.core_descriptor);
+
+  const Local<v8::Object> scripts = v8::Object::New(isolate);
+  for (size_t i = 1; i < options.script_count; i++) {
+    scripts->Set(context, Text(options.scripts[i].name), CompileScript(options.scripts[i])).Check();
+  }
+  const Local<v8::Object> loader = v8::Object::New(isolate);
+  Local<v8::Value> loader_arguments[] = {loader, require};
+  if (CompileScript(options.scripts[0])->Call(context, loader, 2, loader_arguments).IsEmpty()) return;
+  Local<v8::Value> arguments[] = {scripts, NewRequestFunctions(options)};
+  Local<v8::Value> exports;
+  if (!Property(loader, "exports").As<v8::Function>()->Call(context, loader, 2, arguments).ToLocal(&exports)) {
+    return;
+  }
+
+  const Local<v8::Object> host = exports.As<v8::Object>();
+  for (size_t i = 0; i < options.entry_count; i++) {
+    engine.entries.emplace_back(isolate, Property(host, options.entries[i]).As<v8::Function>());
+  }
+  engine.describe.Reset(isolate, Property(host, "describe").As<v8::Function>());
+  FindQueues(Property(host, "fields").As<v8::Object>());
+  Local<v8::Value> whole_program = v8::Boolean::New(isolate, options.whole_program);
+  Property(host, "install").As<v8::Function>()->Call(context, host, 1, &whole_program).IsEmpty();
+}
+
+// Workers run the preload too, long after `options` is gone; they need only the path.
+node::EmbedderPreloadCallback Preload(const ScrNodeStart *options) {
+  const std::string exec_path = options->arguments[0];
+  return [options, exec_path](node::Environment *env, Local<v8::Value> process, Local<v8::Value> require) {
+    v8::Isolate *isolate = v8::Isolate::GetCurrent();
+    const auto key = v8::String::NewFromUtf8Literal(isolate, "execPath");
+    const auto path = v8::String::NewFromUtf8(isolate, exec_path.c_str()).ToLocalChecked();
+    if (process.As<v8::Object>()->Set(isolate->GetCurrentContext(), key, path).IsNothing()) return;
+    if (env == engine.env && engine.process.IsEmpty()) LoadHost(*options, process, require);
+  };
+}
+
+uint32_t Fail(std::string message, ScrValue *result) {
+  static std::string &kept = *new std::string;
+  kept = std::move(message);
+  *result = {SCR_TEXT, 0, kept.data(), kept.size()};
+  return SCR_THREW;
+}
+
+bool CreateEnvironment(const ScrNodeStart &options, const node::InitializationResult &initialized) {
+  engine.platform = initialized.platform();
+  engine.loop = uv_default_loop();
+  if (!engine.loop) return false;
+  uv_loop_configure(engine.loop, UV_METRICS_IDLE_TIME);
+  node::ArrayBufferAllocator *allocator = node::CreateArrayBufferAllocator();
+  v8::Isolate *isolate = engine.isolate = node::NewIsolate(allocator, engine.loop, engine.platform);
+  if (!isolate) return false;
+  locker = new v8::Locker(isolate);
+  isolate->Enter();
+  FollowStackLimit();
+
+  v8::HandleScope handles(isolate);
+  engine.isolate_data = node::CreateIsolateData(isolate, engine.loop, engine.platform, allocator);
+  const Local<v8::Context> context = node::NewContext(isolate);
+  if (context.IsEmpty()) return false;
+  engine.context.Reset(isolate, context);
+  context->Enter();
+  using namespace node::EnvironmentFlags;
+  const auto flags = Flags(kDefaultFlags | (options.inspector_signal ? kNoFlags : kNoStartDebugSignalHandler));
+  engine.env =
+      node::CreateEnvironment(engine.isolate_data, context, initialized.args(), initialized.exec_args(), flags);
+  return engine.env != nullptr;
+}
+
+// Node 22 has no single call for the two steps, whose order V8 changed.
+template <typename Platform>
+void DisposeIsolate(Platform *platform, v8::Isolate *isolate) {
+  if constexpr (requires { platform->DisposeIsolate(isolate); }) {
+    platform->DisposeIsolate(isolate);
+  } else {
+    platform->UnregisterIsolate(isolate);
+    isolate->Dispose();
+  }
+}
+
+}  // namespace
+
+uint32_t Start(const ScrNodeStart *options, const ScrNodeBridgeHost *host, ScrValue *result) {
+  engine.host = host;
+  if (options->whole_program) {
+    uv_setup_args(process_argc, process_argv);
+    setvbuf(stdout, nullptr, _IONBF, 0);
+  }
+  if (options->wasm_traps) v8::V8::EnableWebAssemblyTrapHandler(false);
+  const std::vector<std::string> arguments(options->arguments, options->arguments + options->argument_count);
+  const auto initialized = node::InitializeOncePerProcess(arguments, ProcessFlags(options->whole_program));
+
+  std::string errors;
+  for (const std::string &error : initialized->errors()) errors += arguments[0] + ": " + error + "\n";
+  if (initialized->early_return() && !options->whole_program) return Fail(errors, result);
+  fputs(errors.c_str(), stderr);
+  if (initialized->early_return()) {
+    *result = {SCR_NUMBER, static_cast<double>(initialized->exit_code()), nullptr, 0};
+    return SCR_STOPPED;
+  }
+  if (!CreateEnvironment(*options, *initialized)) return Fail("its environment could not be created", result);
+
+  node::SetProcessExitHandler(engine.env, [](node::Environment *env, int status) {
+    engine.host->exit(status);
+    node::DefaultProcessExitHandler(env, status);
+  });
+  HostLoopBeforeNode();
+  v8::HandleScope handles(engine.isolate);
+  node::StartExecutionCallback main;
+  if (!options->whole_program) {
+    main = [](const node::StartExecutionCallbackInfo &) { return v8::Null(engine.isolate); };
+  }
+  node::LoadEnvironment(engine.env, main, Preload(options));
+  return SCR_DONE;
+}
+
+void EmitBeforeExit() {
+  v8::HandleScope handles(engine.isolate);
+  LeaveMainBody();
+  engine.platform->DrainTasks(engine.isolate);
+  node::EmitProcessBeforeExit(engine.env).IsJust();
+}
+
+int32_t EmitExit() {
+  v8::HandleScope handles(engine.isolate);
+  LeaveMainBody();
+  return node::EmitProcessExit(engine.env).FromMaybe(1);
+}
+
+int32_t RunProgram() { return node::SpinEventLoop(engine.env).FromMaybe(1); }
+
+void Stop() {
+  v8::Isolate *isolate = engine.isolate;
+  LeaveLoop();
+  {
+    v8::HandleScope handles(isolate);
+    const Local<v8::Context> context = engine.context.Get(isolate);
+    node::FreeEnvironment(engine.env);
+    context->Exit();
+  }
+  node::FreeIsolateData(engine.isolate_data);
+  isolate->Exit();
+  delete locker;
+  DisposeIsolate(engine.platform, isolate);
+  node::TearDownOncePerProcess();
+}
+
+}  // namespace scr

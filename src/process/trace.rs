@@ -1,0 +1,253 @@
+//! Writing the trace that `PROCSTATE_TRACE` asks for. `docs/trace.md` gives the format.
+//!
+//! Records reach the file before any of the program's code runs again, so the trace is whole
+//! however the process dies.
+
+use std::cell::{Cell, RefCell};
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use serde::{Serialize, Serializer};
+
+use super::Core;
+use crate::sys::dispositions::Disposition;
+use crate::sys::{lifetime, poller};
+use crate::{ChildStatus, Error, Event, Origin, Phase, Problem, Result, Signal};
+
+const VARIABLE: &str = "PROCSTATE_TRACE";
+/// Tells descendants that the file is taken, even after its writer has ended.
+const TAKEN: &str = "PROCSTATE_TRACE_TAKEN";
+const VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Side {
+    Native,
+    Island,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(not(feature = "node"), allow(dead_code))]
+pub(crate) enum Removal {
+    Off,
+    All,
+    Unseen,
+    Expired,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+#[cfg_attr(not(feature = "node"), allow(dead_code))]
+pub(crate) enum Record<'a> {
+    Add {
+        #[serde(serialize_with = "by_name")]
+        event: Event,
+        id: u64,
+        side: Side,
+        position: usize,
+        once: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        function: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        site: Option<&'a str>,
+    },
+    Remove {
+        #[serde(serialize_with = "by_name")]
+        event: Event,
+        id: u64,
+        reason: Removal,
+    },
+    Disposition {
+        #[serde(serialize_with = "by_name")]
+        signal: Signal,
+        to: Disposition,
+    },
+    Delivery {
+        #[serde(serialize_with = "by_name")]
+        event: Event,
+    },
+    Drop {
+        #[serde(serialize_with = "by_name")]
+        event: Event,
+        reason: &'a str,
+    },
+    Overflow {
+        count: u64,
+    },
+    Emit {
+        #[serde(serialize_with = "by_name")]
+        event: Event,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        code: Option<i32>,
+    },
+    Call {
+        #[serde(serialize_with = "by_name")]
+        event: Event,
+        id: u64,
+    },
+    ExitCode {
+        value: Option<i32>,
+        side: Side,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        site: Option<String>,
+    },
+    Spawn {
+        pid: u32,
+        side: Side,
+        program: &'a str,
+    },
+    Reap {
+        pid: u32,
+        side: Side,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        code: Option<i32>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        signal: Option<String>,
+    },
+    Switch {
+        phase: Phase,
+        ticks: usize,
+        microtasks: usize,
+        timers: usize,
+        immediates: usize,
+        watches: usize,
+        listeners: usize,
+    },
+    Audit {
+        #[serde(serialize_with = "by_name")]
+        event: Event,
+        problem: Problem,
+        detail: String,
+    },
+    Output {
+        bytes: usize,
+    },
+    Uncaught {
+        origin: Origin,
+        message: &'a str,
+    },
+    Exit {
+        status: i32,
+    },
+}
+
+fn by_name<S: Serializer>(named: &impl std::fmt::Display, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_str(named)
+}
+
+impl Record<'_> {
+    pub(super) fn reap(pid: u32, status: ChildStatus) -> Self {
+        let (code, signal) = match status {
+            ChildStatus::Exited(code) => (Some(code), None),
+            ChildStatus::Signaled(signal) => (None, Some(signal.to_string())),
+            ChildStatus::Lost => (None, None),
+        };
+        Self::Reap { pid, side: Side::Native, code, signal }
+    }
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    t: u64,
+    #[serde(flatten)]
+    record: Record<'a>,
+}
+
+pub(crate) struct Trace {
+    file: File,
+    path: PathBuf,
+    began: Instant,
+    unwritten: RefCell<Vec<u8>>,
+    failed: Cell<bool>,
+}
+
+impl Trace {
+    pub(super) fn from_environment() -> Result<Option<Self>> {
+        let Some(path) = std::env::var_os(VARIABLE).filter(|path| !path.is_empty()) else {
+            return Ok(None);
+        };
+        let path = Path::new(&path);
+        let opened = Self::open(path);
+        opened.map(Some).map_err(|error| Error::os(format!("open the trace file {}", path.display()), error))
+    }
+
+    /// A process whose ancestor or neighbour writes to `wanted` takes `wanted.PID` instead.
+    fn open(wanted: &Path) -> io::Result<Self> {
+        let open = |path: &Path| File::options().append(true).create(true).open(path);
+        let inherited = std::env::var_os(TAKEN).is_some_and(|taken| taken == wanted);
+        let own = if inherited { None } else { Some(open(wanted)?) };
+        let own = own.filter(|file| !matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)));
+        let (file, path) = match own {
+            Some(file) => (file, wanted.to_owned()),
+            None => {
+                let path = wanted.with_added_extension(std::process::id().to_string());
+                (open(&path)?, path)
+            }
+        };
+        lifetime::export_if_single_threaded(TAKEN, wanted.as_os_str());
+        if file.metadata()?.is_file() {
+            file.set_len(0)?;
+        }
+        let program = std::env::args_os().next().unwrap_or_default();
+        let header = serde_json::json!({
+            "format": "procstate-trace",
+            "version": VERSION,
+            "pid": std::process::id(),
+            "program": program.to_string_lossy(),
+        });
+        let trace = Self {
+            file: poller::above_stdio(file.into())?.into(),
+            path,
+            began: Instant::now(),
+            unwritten: RefCell::new(format!("{header}\n").into_bytes()),
+            failed: Cell::new(false),
+        };
+        trace.flush();
+        Ok(trace)
+    }
+
+    #[cold]
+    fn append(&self, record: Record<'_>, more_follows: bool) {
+        if self.failed.get() || lifetime::is_forked() {
+            return;
+        }
+        let t = self.began.elapsed().as_micros() as u64;
+        let mut unwritten = self.unwritten.borrow_mut();
+        _ = serde_json::to_writer(&mut *unwritten, &Line { t, record });
+        unwritten.push(b'\n');
+        drop(unwritten);
+        if !more_follows {
+            self.flush();
+        }
+    }
+
+    /// A trace that cannot be written must not stop the program.
+    pub fn flush(&self) {
+        let mut unwritten = self.unwritten.borrow_mut();
+        if let Err(error) = (&self.file).write_all(&unwritten) {
+            self.failed.set(true);
+            let path = self.path.display();
+            _ = writeln!(io::stderr(), "procstate: the trace {path} ends here: {error}");
+        }
+        unwritten.clear();
+    }
+}
+
+impl Core {
+    #[inline]
+    pub fn record<'a>(&self, record: impl FnOnce() -> Record<'a>) {
+        self.record_lazily(false, record);
+    }
+
+    /// With `more_follows`, the record shares a write with the next one, which must come before
+    /// any of the program's code runs.
+    #[inline]
+    pub(super) fn record_lazily<'a>(&self, more_follows: bool, record: impl FnOnce() -> Record<'a>) {
+        if let Some(trace) = &self.trace {
+            trace.append(record(), more_follows);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Installing the handler beside other people's, and taking it out again.
+//!
+//! The handler that was there before is called in turn and comes back afterwards. Ours is taken
+//! out only while it is on top. Under someone else's it stays as a forwarder, and is not installed
+//! a second time, as the two would then call each other without end.
+
+use std::ffi::{c_int, c_void};
+use std::io;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Release;
+
+use super::handler::{LIBUV, ROUTES, on_signal};
+use super::startup;
+
+/// An address inside libnode, whose handlers are never foreign.
+pub(crate) static INSIDE_ENGINE: OnceLock<usize> = OnceLock::new();
+
+/// Who gets a signal, according to the kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Disposition {
+    Default,
+    Ignored,
+    /// By our handler.
+    Caught,
+    /// By one of Node's start-up handlers.
+    Startup,
+    Foreign,
+    /// By a foreign handler that was installed over ours and may still call it.
+    Forwarding,
+}
+
+fn blank_action() -> libc::sigaction {
+    // SAFETY: all zeroes is a valid sigaction: SIG_DFL, no flags, an empty mask.
+    unsafe { std::mem::zeroed() }
+}
+
+/// Sets the action if one is given, and returns the one before.
+fn exchange(number: c_int, action: Option<&libc::sigaction>) -> io::Result<libc::sigaction> {
+    let mut before = blank_action();
+    let action = action.map_or(std::ptr::null(), std::ptr::from_ref);
+    // SAFETY: both pointers are valid or null. The only actions set are ours, which is
+    // async-signal-safe, the default, and ones that the kernel held for this signal before.
+    match unsafe { libc::sigaction(number, action, &raw mut before) } {
+        0 => Ok(before),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
+fn our_action() -> libc::sigaction {
+    let mut action = blank_action();
+    action.sa_sigaction = on_signal as *const () as usize;
+    action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART | libc::SA_ONSTACK;
+    // With everything blocked, a later signal cannot overtake an earlier one inside the handler.
+    action.sa_mask = *nix::sys::signal::SigSet::all().as_ref();
+    action
+}
+
+fn library_of(address: usize) -> Option<*mut c_void> {
+    let mut info = std::mem::MaybeUninit::<libc::Dl_info>::uninit();
+    // SAFETY: dladdr does not read the address, and fills `info` when it returns non-zero.
+    unsafe {
+        let found = libc::dladdr(address as *const c_void, info.as_mut_ptr()) != 0;
+        found.then(|| info.assume_init().dli_fbase)
+    }
+}
+
+fn classify(action: &libc::sigaction) -> Disposition {
+    let in_engine = |address| {
+        let engine = INSIDE_ENGINE.get();
+        engine.is_some_and(|&inside| library_of(inside) == library_of(address))
+    };
+    match action.sa_sigaction {
+        libc::SIG_DFL => Disposition::Default,
+        libc::SIG_IGN => Disposition::Ignored,
+        address if address == on_signal as *const () as usize => Disposition::Caught,
+        address if startup::owns_handler(address) || in_engine(address) => Disposition::Startup,
+        _ => Disposition::Foreign,
+    }
+}
+
+pub(crate) fn current(number: c_int) -> Disposition {
+    exchange(number, None).map_or(Disposition::Default, |action| classify(&action))
+}
+
+/// Whether the kernel would throw children's statuses away.
+pub(crate) fn children_are_discarded() -> bool {
+    exchange(libc::SIGCHLD, None)
+        .is_ok_and(|action| action.sa_sigaction == libc::SIG_IGN || action.sa_flags & libc::SA_NOCLDWAIT != 0)
+}
+
+/// Whether deliveries of a signal that we hold are queued for listeners.
+pub(crate) fn set_queued(number: c_int, queued: bool) {
+    ROUTES[number as usize].queued.store(queued, Release);
+}
+
+/// Our place in one signal's chain of handlers.
+#[derive(Default)]
+pub(crate) struct Claim {
+    /// True from `install` until `remove` finds ours on top.
+    in_chain: bool,
+    /// What comes back when ours goes.
+    before: Option<Box<libc::sigaction>>,
+    /// libuv's SIGCHLD action, while ours sits above it.
+    libuv: Option<Box<libc::sigaction>>,
+}
+
+impl Claim {
+    /// With `keep_ignored`, SIG_IGN comes back afterwards. After a listener it never does.
+    pub fn install(&mut self, number: c_int, keep_ignored: bool) -> io::Result<()> {
+        if self.in_chain && matches!(current(number), Disposition::Caught | Disposition::Foreign) {
+            return Ok(());
+        }
+        let before = exchange(number, Some(&our_action()))?;
+        let kind = classify(&before);
+        let foreign = kind == Disposition::Foreign;
+        let chained = &ROUTES[number as usize].foreign;
+        chained.set(foreign.then_some(&before));
+        let comes_back = foreign || (keep_ignored && kind != Disposition::Caught);
+        self.before = comes_back.then(|| Box::new(before));
+        self.in_chain = true;
+        Ok(())
+    }
+
+    /// Returns what the signal is left with.
+    pub fn remove(&mut self, number: c_int) -> Disposition {
+        if self.in_chain && current(number) == Disposition::Foreign {
+            return Disposition::Forwarding;
+        }
+        let action = self.before.take().map_or_else(blank_action, |boxed| *boxed);
+        _ = exchange(number, Some(&action));
+        ROUTES[number as usize].foreign.set(None);
+        self.in_chain = false;
+        classify(&action)
+    }
+
+    /// Keeps the installed SIGCHLD handler on top of libuv's.
+    ///
+    /// libuv installs its handler, without chaining, when it gets its first SIGCHLD watcher, and
+    /// sets SIG_DFL when it loses its last. `pin` gives it a watcher that outlasts all spawns.
+    pub fn rise_above_libuv(&mut self, pin: impl FnOnce()) {
+        let Ok(top) = exchange(libc::SIGCHLD, None) else {
+            return;
+        };
+        pin();
+        let libuv = match exchange(libc::SIGCHLD, Some(&top)) {
+            Ok(action) if action.sa_sigaction != top.sa_sigaction => Some(Box::new(action)),
+            // libuv had children already, so what we took for a foreign handler is its own.
+            _ => {
+                ROUTES[libc::SIGCHLD as usize].foreign.set(None);
+                self.before.take()
+            }
+        };
+        LIBUV.set(libuv.as_deref());
+        self.libuv = libuv;
+    }
+
+    pub fn is_above_libuv(&self) -> bool {
+        self.libuv.is_some()
+    }
+
+    /// Undoes `install` and `rise_above_libuv`, and returns what SIGCHLD is left with.
+    pub fn leave_libuv(&mut self, unpin: impl FnOnce()) -> Disposition {
+        if current(libc::SIGCHLD) == Disposition::Foreign {
+            return Disposition::Forwarding;
+        }
+        _ = exchange(libc::SIGCHLD, self.libuv.take().as_deref());
+        unpin();
+        if current(libc::SIGCHLD) == Disposition::Default {
+            LIBUV.set(None);
+            return self.remove(libc::SIGCHLD);
+        }
+        if self.before.is_some() {
+            // libuv still has children and would shut the foreign handler out, so ours stays.
+            self.libuv = exchange(libc::SIGCHLD, Some(&our_action())).ok().map(Box::new);
+            return Disposition::Caught;
+        }
+        LIBUV.set(None);
+        self.in_chain = false;
+        Disposition::Foreign
+    }
+}

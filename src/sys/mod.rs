@@ -1,0 +1,14 @@
+//! System calls: sigaction and the handler, the delivery queue, epoll, spawn and reaping.
+#![allow(unsafe_code)]
+
+pub(crate) mod child;
+pub(crate) mod dispositions;
+pub(crate) mod handler;
+pub(crate) mod lifetime;
+pub(crate) mod poller;
+pub(crate) mod queue;
+pub(crate) mod spawn;
+pub(crate) mod startup;
+
+/// `queue` takes its atomics from here, so that the loom test can supply its own.
+use std::sync::atomic;
