@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::report::{Report, tally};
 use crate::case::Verdict;
-use crate::runner::{Outcome, Runner};
+use crate::runner::Runner;
 
 pub fn document(reports: &[Report<'_>], runner: &Runner, repeat: u32) -> Value {
     json!({
@@ -32,16 +32,8 @@ fn case(report: &Report<'_>) -> Value {
     }
     if let Some(other) = &judgement.differing {
         let side = if judgement.verdict == Verdict::NodeVaries { "node_again" } else { "procstate" };
-        case["node"] = run(&judgement.expected);
-        case[side] = run(other);
+        case["node"] = judgement.expected.document();
+        case[side] = other.document();
     }
     case
-}
-
-fn run(outcome: &Outcome) -> Value {
-    json!({
-        "end": outcome.end,
-        "stdout": String::from_utf8_lossy(&outcome.stdout),
-        "stderr": String::from_utf8_lossy(&outcome.stderr),
-    })
 }

@@ -52,6 +52,15 @@ impl Outcome {
         self.end == other.end && self.sorted_lines() == other.sorted_lines()
     }
 
+    /// The run, as `--json` reports give it.
+    pub fn document(&self) -> serde_json::Value {
+        serde_json::json!({
+            "end": self.end,
+            "stdout": String::from_utf8_lossy(&self.stdout),
+            "stderr": String::from_utf8_lossy(&self.stderr),
+        })
+    }
+
     fn sorted_lines(&self) -> Vec<&[u8]> {
         let mut lines: Vec<_> = self.stdout.split_inclusive(|&byte| byte == b'\n').collect();
         lines.sort_unstable();
