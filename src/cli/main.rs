@@ -10,10 +10,12 @@ mod case;
 mod check;
 mod completions;
 mod doctor;
+mod fuzz;
 mod init;
 mod install_lib;
 mod run;
 mod runner;
+mod scenario;
 mod terminal;
 mod trace;
 
@@ -49,6 +51,7 @@ enum Command {
     Init(init::Args),
     Build(build::Args),
     InstallLib(install_lib::Args),
+    Fuzz(fuzz::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
 }
@@ -72,6 +75,7 @@ fn dispatch(command: Command) -> anyhow::Result<Status> {
         Command::Init(args) => init::main(args),
         Command::Build(args) => build::main(args),
         Command::InstallLib(args) => install_lib::main(args),
+        Command::Fuzz(args) => fuzz::main(args),
         Command::Doctor(args) => doctor::main(args),
         Command::Completions(args) => completions::main(args),
     }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use crate::{Status, terminal};
+use crate::{Status, scenario, terminal};
 
 /// Node's status when it cannot find the program.
 const NO_SUCH_PROGRAM: i32 = 1;
@@ -40,6 +40,11 @@ pub fn main(args: Args) -> anyhow::Result<Status> {
             file.display()
         ));
         std::process::exit(NO_SUCH_PROGRAM);
+    }
+    if let [file] = &args.words[..]
+        && scenario::is_scenario(Path::new(file))
+    {
+        match scenario::run(Path::new(file))? {}
     }
     Err(anyhow::Error::msg(procstate::internal::run_node(args.words).to_string()))
 }

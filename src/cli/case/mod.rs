@@ -12,6 +12,7 @@ use tempfile::TempDir;
 
 use crate::build::cases::Runtime;
 use crate::runner::{Invocation, Runner};
+use crate::scenario;
 pub use diff::describe_difference;
 pub use discover::discover;
 pub use judge::{Judgement, Verdict, judge};
@@ -30,7 +31,7 @@ impl Kind {
         (".cjs", Self::JavaScript),
         (".mjs", Self::JavaScript),
         (".ts", Self::TypeScript),
-        (".scenario.json", Self::Scenario),
+        (scenario::EXTENSION, Self::Scenario),
     ];
 
     fn of(path: &Path) -> Option<Self> {
@@ -75,7 +76,7 @@ impl Case {
 
             Kind::TypeScript => crate::build::cases::plan(&self.path, Runtime::Procstate, runner),
 
-            Kind::Scenario => bail!("scenarios cannot be run yet"),
+            Kind::Scenario => scenario::plan(&self.path, runner),
         }
     }
 
