@@ -10,8 +10,10 @@ mod check_inputs;
 mod check_reports;
 mod check_verdicts;
 mod doctor;
+mod fuzz;
 mod help;
 mod run;
+mod scenario;
 
 use std::process::Command;
 
