@@ -33,11 +33,15 @@ mod process;
 mod state;
 mod sys;
 
+#[cfg(feature = "capi")]
+mod capi;
 #[cfg(feature = "node")]
 #[doc(hidden)]
 pub mod internal;
 #[cfg(feature = "node")]
 mod node;
+#[cfg(feature = "capi")]
+mod scriptc;
 
 pub use error::{Error, Result};
 #[cfg(feature = "node")]

@@ -26,11 +26,15 @@ const CARGO_ARGUMENTS: [&str; 9] = [
     "--target-dir=target",
 ];
 
+/// psm's assembly has no note on the stack, which would make it executable in whatever links it.
+const ASSEMBLER_FLAGS: &str = "-Wa,--noexecstack";
+
 const CURE: &str = "Install Rust 1.95 or later from rustup.rs, or name its cargo in CARGO.";
 
 pub fn static_library() -> Result<PathBuf> {
     let sources = embedded::library();
-    let entry = CacheEntry::new(format!("library-{}", cache_key((&sources, CARGO_ARGUMENTS))))?;
+    let entry =
+        CacheEntry::new(format!("library-{}", cache_key((&sources, CARGO_ARGUMENTS, ASSEMBLER_FLAGS))))?;
     let folder = entry.get_or_build("building the core as a C library", |staging| {
         compile(&sources, &staging.join(FILE_NAME))
     })?;
@@ -54,7 +58,10 @@ fn compile(sources: &[embedded::File], output: &Path) -> Result<()> {
     Tool::new("Cargo to build its C library", "cargo", CURE).or_from_env("CARGO").run(
         "building the C library",
         CURE,
-        |cargo| cargo.args(CARGO_ARGUMENTS).current_dir(&workshop).env_remove("CARGO_BUILD_TARGET"),
+        |cargo| {
+            cargo.args(CARGO_ARGUMENTS).env("CFLAGS", ASSEMBLER_FLAGS);
+            cargo.current_dir(&workshop).env_remove("CARGO_BUILD_TARGET")
+        },
     )?;
     fs::copy(workshop.join("target/release").join(FILE_NAME), output).context("cannot keep the library")?;
     Ok(())

@@ -1,0 +1,90 @@
+/* What the files of the scriptc adapter share.
+ *
+ * The adapter takes the place of scriptc's runtime functions in three ways:
+ * - A `__wrap_NAME` function replaces calls to NAME from other objects. The build finds these names
+ *   and passes them to the linker.
+ * - A file named after a runtime unit (scr_async.c, ...) includes the installed unit, to reach its
+ *   private state, and is linked in its place.
+ * - Such a file may make a function weak, so that a plain definition here wins inside the unit too.
+ */
+#ifndef PROCSTATE_ADAPTER_H
+#define PROCSTATE_ADAPTER_H
+
+#include <scr_runtime.h>
+
+#include "procstate.h"
+#include "scriptc_core.h"
+
+/* What the build knows about this one program. It generates the definition. */
+typedef struct {
+  /* Each is null unless the program needs it, so that the linker drops what it would use. */
+  void (*start_children)(void);
+  void (*start_island)(void);
+  bool reads_stdin;
+  bool refreshes_timers;
+  scriptc_core_island island;
+} AdapterProgram;
+extern const AdapterProgram adapter_program;
+
+/* The stack pointer at which the running fiber was entered from the main stack. */
+extern uintptr_t adapter_main_stack;
+
+void adapter_start_children(void);
+void adapter_start_island(void);
+void adapter_start_output(void);
+
+/* Gives the core the promise jobs and rejections that compiled code has made since the last time.
+ * It must come before anything that may run JavaScript. */
+void adapter_flush(void);
+
+/* Ends every callback from the core: flushes, and passes on an exception that is pending. */
+void adapter_leave(void);
+
+/* As adapter_leave, for a callback of its own turn, after which garbage is collected. */
+void adapter_leave_turn(void);
+
+/* Runs ticks and promise jobs between two callbacks of one dispatch. False if the first one threw. */
+bool adapter_checkpoint(void);
+
+/* Starts tracking a rejected promise that has no handler. Takes over the reference. */
+void adapter_track_rejection(ScrPromise *promise, ScrCaught *reason);
+void adapter_rejection_handled(ScrPromise *promise);
+
+static inline void adapter_call(ScrClosure *closure) {
+  ((void (*)(ScrClosure *))closure->fn)(closure);
+}
+
+/* A compiled program's thrown value, as the core takes it. */
+typedef struct {
+  procstate_thrown thrown;
+  ScrStr *json;
+} AdapterThrown;
+
+/* Borrows from `caught`. Release `json` afterwards. */
+AdapterThrown adapter_describe(const ScrCaught *caught);
+
+/* Makes `thrown` the pending exception. */
+void adapter_raise(const procstate_thrown *thrown);
+
+/* Takes the pending exception and reports it as uncaught. Returns if a listener handled it. */
+void adapter_report_uncaught(bool from_promise);
+
+/* Throws an `error` event that has no listener, as an emitter does. */
+void adapter_raise_error_event(const char *message);
+ScrClosure *adapter_rethrowing_listener(void);
+
+/* One of the places where scriptc's loop looks for I/O. Only `pending` and `dispatch` must be set. */
+typedef struct {
+  bool (*pending)(void);
+  /* Whether there is work that the descriptor does not announce. */
+  bool (*ready)(void);
+  void (*dispatch)(void);
+  int (*descriptor)(void);
+  /* Whether the descriptor is an epoll set, of which `dispatch` takes one event at a time. */
+  bool single_events;
+  /* Whether pending work ends with no announcement, so that the loop must come back and look. */
+  bool polled;
+} AdapterSlot;
+void adapter_add_slot(AdapterSlot slot);
+
+#endif

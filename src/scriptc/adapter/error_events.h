@@ -1,0 +1,15 @@
+/* For a runtime unit that ends the process by itself when an `error` event has no listener: the
+ * report becomes a throw, and the exit a return. These units use the two functions for nothing else. */
+#ifndef PROCSTATE_ERROR_EVENTS_H
+#define PROCSTATE_ERROR_EVENTS_H
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "adapter.h"
+
+#undef fprintf
+#define fprintf(stream, format, message) adapter_raise_error_event(message)
+#define _Exit(status) return
+
+#endif

@@ -1,0 +1,61 @@
+/* Ticks, and the way back from compiled code to the core. */
+#include <stdlib.h>
+
+#include "adapter.h"
+
+void adapter_leave(void) {
+  adapter_flush();
+  if (!scr_exc_pending()) return;
+  ScrCaught *caught = scr_exc_take();
+  AdapterThrown described = adapter_describe(caught);
+  procstate_throw(&described.thrown);
+  scr_str_release(described.json);
+  scr_caught_release(caught);
+}
+
+void adapter_leave_turn(void) {
+  adapter_leave();
+  scr_cyc_collect_scheduled();
+}
+
+bool adapter_checkpoint(void) {
+  if (scr_exc_pending()) return false;
+  adapter_flush();
+  procstate_checkpoint();
+  return true;
+}
+
+static void run_closure(void *closure) {
+  adapter_call(closure);
+  scr_closure_release(closure);
+  adapter_leave();
+}
+
+void scr_next_tick(ScrClosure *closure) { procstate_next_tick(run_closure, closure); }
+
+static void run_function(void *function) {
+  ((void (*)(void))function)();
+  adapter_leave();
+}
+
+void scr_next_tick_raw(void (*function)(void)) { procstate_next_tick(run_function, (void *)function); }
+
+typedef struct {
+  ScrClosure *closure;
+  ScrFsRenameFn call;
+} WriteCallback;
+
+static void run_write_callback(void *data) {
+  WriteCallback callback = *(WriteCallback *)data;
+  free(data);
+  callback.call(callback.closure, NULL);
+  scr_closure_release(callback.closure);
+  adapter_leave();
+}
+
+void scr_process_write_callback(ScrClosure *closure, ScrFsRenameFn call) {
+  WriteCallback *callback = malloc(sizeof *callback);
+  if (!callback) scr_trap("procstate: out of memory\n");
+  *callback = (WriteCallback){closure, call};
+  procstate_next_tick(run_write_callback, callback);
+}

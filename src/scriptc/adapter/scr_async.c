@@ -1,0 +1,102 @@
+/* scriptc's promises and fibers, with their jobs, rejections and worker results given to the core. */
+#include "adapter.h"
+#include "context_switch.h"
+
+/* Defined again in main.c, jobs.c, timers.c and slots.c. */
+#pragma weak scr_loop_run
+#pragma weak scr_loop_has_ready
+#pragma weak scr_loop_set_events
+#pragma weak scr_loop_set_watch
+#pragma weak scr_next_tick
+#pragma weak scr_next_tick_raw
+#pragma weak scr_process_write_callback
+#pragma weak scr_set_timeout
+#pragma weak scr_set_timeout_handle
+#pragma weak scr_set_interval
+#pragma weak scr_clear_interval
+#pragma weak scr_timer_ref
+#pragma weak scr_timer_unref
+#pragma weak scr_timer_has_ref
+#pragma weak scr_timer_refresh
+#pragma weak scr_set_immediate
+#pragma weak scr_clear_immediate
+#pragma weak scr_immediate_ref
+#pragma weak scr_immediate_unref
+#pragma weak scr_immediate_has_ref
+#pragma weak scr_active_resources
+
+static inline void switch_fibers(Context *from, Context *to, bool leaving_fiber);
+#define swapcontext(from, to) switch_fibers(from, to, to_fiber == NULL)
+
+#include <scr_async.c>
+
+static inline void switch_fibers(Context *from, Context *to, bool leaving_fiber) {
+  /* A fiber's context is its first field. */
+  bool waits = leaving_fiber && adapter_program.start_island && !((ScrFiber *)from)->done;
+  const void *async_context = from->async_context = waits ? scriptc_core_capture_context() : NULL;
+  swap_context(from, to);
+  if (async_context) scriptc_core_release_context(async_context);
+}
+
+static void run_ready(void *fiber) {
+  scr_resume_fiber(fiber);
+  adapter_leave();
+}
+
+static void flush_rejections(void) {
+  for (size_t i = 0; i < scr_nunhandled; i++) {
+    ScrPromise *promise = scr_maybe_unhandled[i];
+    if (promise->rejection_observed || promise->reported_unhandled) {
+      scr_promise_release(promise);
+      continue;
+    }
+    /* With this flag, the runtime calls the hook when the promise gets a handler. */
+    promise->reported_unhandled = true;
+    scr_rjh_notify_fn = adapter_rejection_handled;
+    ScrCaught reason = {.kind = promise->payload_kind,
+                        .f64 = promise->f64,
+                        .b = promise->b,
+                        .payload = promise->payload,
+                        .retain_fn = promise->retain_fn};
+    adapter_track_rejection(promise, &reason);
+  }
+  scr_nunhandled = 0;
+}
+
+static bool workers_pending(void) { return scr_fs_renames_pending() || scr_crypto_bytes_pending(); }
+
+static bool workers_ready(void) {
+  if (scr_crypto_bytes_pending()) return true;
+  if (!scr_fs_renames_pending()) return false;
+  scr_fs_rename_lock_enter();
+  bool done = scr_fs_rename_done != NULL;
+  scr_fs_rename_lock_leave();
+  return done;
+}
+
+/* Work that these callbacks start is left for the next turn. */
+static void workers_dispatch(void) {
+  size_t files = scr_fs_rename_pending_count, computed = scr_crypto_bytes_pending_count;
+  while (files-- > 0 && scr_fs_renames_dispatch()) {
+    if (!adapter_checkpoint()) return;
+  }
+  while (computed-- > 0 && scr_crypto_bytes_dispatch()) {
+    if (!adapter_checkpoint()) return;
+  }
+}
+
+void adapter_flush(void) {
+  static bool watching_workers;
+  for (; scr_ready_len > 0; scr_ready_len--) {
+    ScrFiber *fiber = scr_ready[scr_ready_head++];
+    if (fiber->stack) scriptc_core_queue_resumption(run_ready, fiber, fiber->ctx.async_context);
+    else procstate_queue_microtask(run_ready, fiber);
+  }
+  scr_ready_head = 0;
+  if (scr_nunhandled > 0) flush_rejections();
+  if (!watching_workers && workers_pending()) {
+    watching_workers = true;
+    adapter_add_slot((AdapterSlot){
+        .pending = workers_pending, .ready = workers_ready, .dispatch = workers_dispatch, .polled = true});
+  }
+}

@@ -1,0 +1,74 @@
+/* Generated from src/scriptc by `UPDATE_HEADERS=1 cargo test --all-features headers`. */
+
+#ifndef PROCSTATE_SCRIPTC_CORE_H
+#define PROCSTATE_SCRIPTC_CORE_H
+
+#include "procstate.h"
+
+// How many of the program's timers and immediates hold the loop.
+typedef struct scriptc_core_resources {
+  size_t timers;
+  size_t immediates;
+} scriptc_core_resources;
+
+// Where the build put things. In a bundle, the paths start at the binary's folder.
+typedef struct scriptc_core_island {
+  const char *base;
+  const char *bridge;
+  const char *libnode;
+  const char *node;
+} scriptc_core_island;
+
+// Claims the process, with Node's start-up state.
+procstate_status scriptc_core_start(bool refreshes_timers);
+
+// Says whether the main module is waiting at a top-level await.
+void scriptc_core_module_pending(bool pending);
+
+// Reports an uncaught exception. Returns if a listener handled it.
+void scriptc_core_uncaught(const procstate_thrown *thrown, bool from_promise);
+
+// Reaps a child that the runtime has just started. The runtime says whether it holds the loop.
+void scriptc_core_adopt_child(int32_t pid, const char *program, procstate_child_ended ended, void *data);
+
+// For `process.getActiveResourcesInfo`.
+struct scriptc_core_resources scriptc_core_active_resources(void);
+
+// The current context, to be released later. It is null for the one with no store.
+const void *scriptc_core_capture_context(void);
+
+void scriptc_core_release_context(const void *context);
+
+// Queues a microtask that runs in `context`.
+void scriptc_core_queue_resumption(procstate_job job, void *data, const void *context);
+
+// `main_stack` is where the fiber switch notes the stack pointer at which it left the main stack.
+void scriptc_core_locate_island(const struct scriptc_core_island *built, const size_t *main_stack);
+
+// As `procstate_call_sync`.
+procstate_status scriptc_core_call_sync(const char *specifier,
+                                        const char *name,
+                                        const char *arguments,
+                                        char **result);
+
+// As `procstate_call`.
+procstate_status scriptc_core_call(const char *specifier,
+                                   const char *name,
+                                   const char *arguments,
+                                   procstate_settled settled,
+                                   void *data);
+
+// Has `promise` reported after the next checkpoint, unless it gets a handler first. Takes over one
+// reference. `is_abandoned` says whether that is the only one left.
+void scriptc_core_track_rejection(const procstate_thrown *reason,
+                                  bool (*is_abandoned)(void *promise),
+                                  procstate_job release,
+                                  void *promise);
+
+// `promise` has got a handler. Returns whether the program had heard of it as unhandled.
+bool scriptc_core_rejection_handled(void *promise);
+
+// The promise that an "unhandledRejection" listener is being told of, or null for the island's.
+void *scriptc_core_reported_promise(const procstate_event *event);
+
+#endif  /* PROCSTATE_SCRIPTC_CORE_H */

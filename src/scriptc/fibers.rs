@@ -1,0 +1,53 @@
+//! Resumes a fiber in the island's async context in which it began to wait, as `await` does.
+
+use std::ffi::c_void;
+use std::rc::Rc;
+
+use crate::capi::callback::procstate_job;
+use crate::capi::jobs::plain;
+use crate::capi::status::entry;
+use crate::process::engine::Held;
+use crate::process::jobs::Job;
+
+/// The current context, to be released later. It is null for the one with no store.
+#[unsafe(no_mangle)]
+pub extern "C" fn scriptc_core_capture_context() -> *const c_void {
+    let mut context = std::ptr::null();
+    entry(|process| {
+        context = process.0.capture_context().map_or(context, |held| Rc::into_raw(held).cast());
+        Ok(())
+    });
+    context
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn scriptc_core_release_context(context: *const c_void) {
+    // SAFETY: it came from `scriptc_core_capture_context`, and is released once.
+    drop(unsafe { Rc::from_raw(context.cast::<Held>()) });
+}
+
+/// Queues a microtask that runs in `context`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn scriptc_core_queue_resumption(
+    job: procstate_job,
+    data: *mut c_void,
+    context: *const c_void,
+) {
+    entry(|process| {
+        let core = process.0;
+        // SAFETY: the adapter gave this function for this pointer.
+        let job = unsafe { plain(job, data) }?;
+        // A microtask runs in the context in which it is queued, which is nearly always the right one.
+        if context.is_null() && core.capture_context().is_none() {
+            core.queue_microtask(job);
+            return Ok(());
+        }
+        // SAFETY: it came from `scriptc_core_capture_context`, and the waiting fiber still holds it.
+        let context = (!context.is_null()).then(|| unsafe {
+            Rc::increment_strong_count(context.cast::<Held>());
+            Rc::from_raw(context.cast::<Held>())
+        });
+        core.queue_microtask(Job::new(move || core.in_context(&context, job)));
+        Ok(())
+    });
+}

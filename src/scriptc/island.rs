@@ -1,0 +1,110 @@
+//! A built binary's calls. It loads a Node that is already there, and never installs one.
+
+use std::cell::Cell;
+use std::ffi::{c_char, c_void};
+use std::mem::MaybeUninit;
+use std::path::PathBuf;
+
+use crate::capi::island::{Call, procstate_settled};
+use crate::capi::status::{entry, procstate_status};
+use crate::capi::text::bytes;
+use crate::node::setup::{Installation, check_library};
+use crate::node::stack;
+use crate::node::start::Location;
+use crate::{Error, Island, Process, Result};
+
+/// Where the build put things. In a bundle, the paths start at the binary's folder.
+#[repr(C)]
+pub struct scriptc_core_island {
+    pub base: *const c_char,
+    pub bridge: *const c_char,
+    pub libnode: *const c_char,
+    pub node: *const c_char,
+}
+
+thread_local! {
+    static BUILT: Cell<Option<(&'static scriptc_core_island, *const usize)>> = const { Cell::new(None) };
+}
+
+/// `main_stack` is where the fiber switch notes the stack pointer at which it left the main stack.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn scriptc_core_locate_island(
+    built: &'static scriptc_core_island,
+    main_stack: *const usize,
+) {
+    BUILT.set(Some((built, main_stack)));
+    // SAFETY: the variable is a static of the adapter's, which only this thread writes.
+    stack::set_main_stack_hint(|| {
+        BUILT.get().map_or(0, |(_, main_stack)| unsafe { main_stack.read_volatile() })
+    });
+}
+
+fn locate() -> Result<Location> {
+    let (built, _) =
+        BUILT.get().ok_or_else(|| Error::Node("the program was built with no island".to_owned()))?;
+    let paths = [built.base, built.bridge, built.libnode, built.node];
+    // SAFETY: the build wrote them as C strings.
+    let paths = paths.map(|path| PathBuf::from(unsafe { bytes(path, "") }.unwrap_or_default()));
+    let is_bundled = paths[0].is_relative();
+    let binary = std::env::current_exe().unwrap_or_default();
+    let [base, bridge, libnode, node] = paths.map(|path| binary.with_file_name("").join(path));
+    island(Process::current()?).set_base(base)?;
+
+    if let Some(prefix) = Installation::chosen_prefix().filter(|_| !is_bundled) {
+        let chosen = Installation::at(&prefix)?;
+        if chosen.libnode != libnode {
+            return chosen_location(chosen);
+        }
+    }
+    let cure = if is_bundled {
+        "Copy the whole bundle, or make it again with `procstate build --bundle`."
+    } else {
+        "Run `procstate build` again on this machine, or use its --bundle for a binary that carries Node."
+    };
+    check_library(&libnode)
+        .and_then(|()| check_library(&bridge))
+        .map_err(|cause| Error::Node(format!("this program needs Node, but {cause}\n{cure}")))?;
+    let module_version = libnode.extension().and_then(|number| number.to_str()?.parse().ok()).unwrap_or(0);
+    Ok(Location { node, libnode, module_version, bridge, cure: cure.to_owned() })
+}
+
+fn chosen_location(chosen: Installation) -> Result<Location> {
+    let cure = "Run `procstate run -e 0` with the same PROCSTATE_NODE, or unset that variable.".to_owned();
+    let Some(bridge) = chosen.built_bridge()? else {
+        let prefix = chosen.prefix.display();
+        return Err(Error::Node(format!("the cache has no bridge for the Node in {prefix}\n{cure}")));
+    };
+    let Installation { node, libnode, module_version, .. } = chosen;
+    Ok(Location { node, libnode, module_version, bridge, cure })
+}
+
+fn island(process: Process) -> Island {
+    Island::with_locator(process, locate)
+}
+
+/// As `procstate_call_sync`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn scriptc_core_call_sync(
+    specifier: *const c_char,
+    name: *const c_char,
+    arguments: *const c_char,
+    result: Option<&mut MaybeUninit<*mut c_char>>,
+) -> procstate_status {
+    // SAFETY: the strings are C strings.
+    entry(|process| unsafe { Call([specifier, name, arguments]).now(island(process), result) })
+}
+
+/// As `procstate_call`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn scriptc_core_call(
+    specifier: *const c_char,
+    name: *const c_char,
+    arguments: *const c_char,
+    settled: procstate_settled,
+    data: *mut c_void,
+) -> procstate_status {
+    // SAFETY: the strings are C strings, and the function goes with the data.
+    entry(|process| unsafe {
+        Call([specifier, name, arguments]).then((process, island(process)), settled, data)
+    })
+}

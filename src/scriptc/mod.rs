@@ -1,0 +1,101 @@
+//! What the scriptc adapter needs beyond the C ABI. `adapter/scriptc_core.h` is generated from these
+//! files. None of it is a stable interface, and the shared library does not export it.
+//!
+//! The adapter's C is in `adapter`, and the files that `procstate init` writes are in `island`.
+
+#![allow(unsafe_code, reason = "the FFI edge")]
+#![allow(non_camel_case_types, reason = "the types have their C names")]
+
+mod fibers;
+mod island;
+mod rejections;
+
+use std::ffi::{c_char, c_void};
+
+use rustix::process::Pid;
+
+use crate::Origin;
+use crate::capi::children::{procstate_child_ended, report};
+use crate::capi::handles::{Object, with_objects};
+use crate::capi::status::{Failure, entry, procstate_status};
+use crate::capi::text::{procstate_thrown, text};
+use crate::capi::timers::FIRED_LIMIT;
+
+/// A compiled program holds a timer as a number, so nothing says when it lets one go. This many of
+/// the timeouts that fired last can still be refreshed.
+const REFRESHABLE_TIMEOUTS: usize = 256;
+
+/// Claims the process, with Node's start-up state.
+#[unsafe(no_mangle)]
+pub extern "C" fn scriptc_core_start(refreshes_timers: bool) -> procstate_status {
+    entry(|process| {
+        FIRED_LIMIT.set(if refreshes_timers { REFRESHABLE_TIMEOUTS } else { 0 });
+        Ok(process.adopt_node_startup()?)
+    })
+}
+
+/// Says whether the main module is waiting at a top-level await.
+#[unsafe(no_mangle)]
+pub extern "C" fn scriptc_core_module_pending(pending: bool) {
+    entry(|process| {
+        process.0.set_main_unsettled(pending);
+        Ok(())
+    });
+}
+
+/// Reports an uncaught exception. Returns if a listener handled it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn scriptc_core_uncaught(thrown: &procstate_thrown, from_promise: bool) {
+    entry(|process| {
+        let origin = if from_promise { Origin::UnhandledRejection } else { Origin::UncaughtException };
+        // SAFETY: the fields are null or C strings.
+        process.0.report_uncaught(&unsafe { thrown.read() }, origin);
+        Ok(())
+    });
+}
+
+/// Reaps a child that the runtime has just started. The runtime says whether it holds the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn scriptc_core_adopt_child(
+    pid: i32,
+    program: *const c_char,
+    ended: procstate_child_ended,
+    data: *mut c_void,
+) {
+    entry(|process| {
+        let pid = Pid::from_raw(pid).ok_or_else(|| Failure::null("pid"))?;
+        // SAFETY: the name is a C string.
+        let program = unsafe { text(program, "program") }?;
+        // SAFETY: the adapter gave this function for this pointer.
+        let on_exit = Box::new(move |status| unsafe { report(ended, data, status) });
+        process.0.adopt_child(pid, &program, on_exit).set_ref(false);
+        Ok(())
+    });
+}
+
+/// How many of the program's timers and immediates hold the loop.
+#[repr(C)]
+#[derive(Default)]
+pub struct scriptc_core_resources {
+    pub timers: usize,
+    pub immediates: usize,
+}
+
+/// For `process.getActiveResourcesInfo`.
+#[unsafe(no_mangle)]
+pub extern "C" fn scriptc_core_active_resources() -> scriptc_core_resources {
+    let mut active = scriptc_core_resources::default();
+    entry(|_| {
+        with_objects(|objects| {
+            for object in objects.values() {
+                match object {
+                    Object::Timer { timer, .. } if timer.is_active() && timer.has_ref() => active.timers += 1,
+                    Object::Immediate(immediate, ..) if immediate.has_ref() => active.immediates += 1,
+                    _ => {}
+                }
+            }
+        });
+        Ok(())
+    });
+    active
+}
