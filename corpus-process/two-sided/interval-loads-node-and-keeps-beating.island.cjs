@@ -1,0 +1,1 @@
+exports.note = (beat) => { process.nextTick(() => console.log("island tick", beat)); };

@@ -1,0 +1,3 @@
+exports.register = () => {
+  process.on("uncaughtException", (error, origin) => console.log("caught", String(error), error.code, origin));
+};
