@@ -7,6 +7,8 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use nix::sys::signal::Signal;
+
 use super::bridge::{Bridge, Launch, Refusal};
 use super::engine::values;
 use super::protocol::{Entry, Value};
@@ -56,6 +58,13 @@ thread_local! {
     static SWITCHING: Cell<bool> = const { Cell::new(false) };
 }
 
+/// V8 must be told before Node has parsed its options.
+fn wasm_traps_are_disabled(arguments: &[CString]) -> bool {
+    const FLAG: &str = "--disable-wasm-trap-handler";
+    arguments.iter().any(|argument| argument.as_bytes() == FLAG.as_bytes())
+        || std::env::var("NODE_OPTIONS").is_ok_and(|options| options.contains(FLAG))
+}
+
 fn start(
     process: Process,
     location: &Location,
@@ -78,11 +87,14 @@ fn start(
         pending_calls: Default::default(),
     }));
     NODE.set(Some(node));
+    if wasm_traps_are_disabled(&arguments) {
+        startup::give_up(Signal::SIGSEGV);
+    }
     let launch = Launch {
         arguments: &arguments,
         core_descriptor: process.descriptor().as_raw_fd(),
         whole_program,
-        inspector_signal: startup::yield_inspector_signal(),
+        inspector_signal: startup::give_up(Signal::SIGUSR1),
         wasm_traps: dispositions::current(libc::SIGSEGV) == Disposition::Startup,
     };
     let why = match stack::enter(|| bridge.start(&launch))? {

@@ -32,6 +32,7 @@ pub(crate) struct Details {
     pub held: Option<Arc<Held>>,
     /// A foreign runtime's own object.
     #[serde(skip)]
+    #[allow(dead_code, reason = "only the C ABI reads it")]
     pub payload: Option<Arc<dyn Any + Send + Sync>>,
 }
 

@@ -56,6 +56,15 @@ fn our_action() -> libc::sigaction {
     action
 }
 
+fn unblock(number: c_int) {
+    let mut only = *nix::sys::signal::SigSet::empty().as_ref();
+    // SAFETY: `only` is an initialised set, and the old mask is not asked for.
+    unsafe {
+        libc::sigaddset(&raw mut only, number);
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, &raw const only, std::ptr::null_mut());
+    }
+}
+
 fn library_of(address: usize) -> Option<*mut c_void> {
     let mut info = std::mem::MaybeUninit::<libc::Dl_info>::uninit();
     // SAFETY: dladdr does not read the address, and fills `info` when it returns non-zero.
@@ -119,6 +128,10 @@ impl Claim {
         let comes_back = foreign || (keep_ignored && kind != Disposition::Caught);
         self.before = comes_back.then(|| Box::new(before));
         self.in_chain = true;
+        // Node's start-up clears the whole mask. Without that, an inherited one must not deafen us.
+        if !startup::is_adopted() {
+            unblock(number);
+        }
         Ok(())
     }
 

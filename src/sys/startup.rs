@@ -44,11 +44,11 @@ fn set_handler(signal: Signal, handler: SigHandler) -> nix::Result<()> {
     unsafe { sigaction(signal, &SigAction::new(handler, flags, SigSet::all())) }.map(drop)
 }
 
-/// Leaves SIGUSR1 to Node's inspector, if nobody has taken it since start-up.
+/// Takes the start-up handler off a signal, and says whether it was still there.
 #[cfg(feature = "node")]
-pub(crate) fn yield_inspector_signal() -> bool {
-    dispositions::current(libc::SIGUSR1) == Disposition::Startup
-        && set_handler(Signal::SIGUSR1, SigHandler::SigDfl).is_ok()
+pub(crate) fn give_up(signal: Signal) -> bool {
+    dispositions::current(signal as c_int) == Disposition::Startup
+        && set_handler(signal, SigHandler::SigDfl).is_ok()
 }
 
 pub(crate) fn adopt() -> io::Result<()> {
