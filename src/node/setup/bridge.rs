@@ -9,6 +9,9 @@ use crate::node::bridge_sources::BRIDGE_SOURCES;
 
 const FILE_NAME: &str = "libscr_node_bridge.so";
 
+/// Includes every source file. Parsing Node's headers is most of the build, and this does it once.
+const UNIT: &str = "whole_bridge.cc";
+
 /// The bridge finds Node's libraries in `lib` beside itself, which in the cache is a link to the
 /// prefix's. So it holds no path, and works in any folder. As in `bin/node`, the search path is a
 /// DT_RPATH, which LD_LIBRARY_PATH cannot override.
@@ -49,13 +52,14 @@ impl Installation {
     }
 
     fn compile_bridge(&self, folder: &Path) -> Result<(), SetupError> {
-        for (name, text) in BRIDGE_SOURCES {
+        let parts = BRIDGE_SOURCES.iter().filter(|(name, _)| name.ends_with(".cc"));
+        let unit: String = parts.map(|(name, _)| format!("#include \"{name}\"\n")).collect();
+        for (name, text) in BRIDGE_SOURCES.iter().chain([&(UNIT, unit.as_str())]) {
             let path = folder.join(name);
             fs::write(&path, text).map_err(SetupError::in_cache("write", &path))?;
         }
         let (lib, link) = (self.prefix.join("lib"), folder.join("lib"));
         symlink(&lib, &link).map_err(SetupError::in_cache("create", &link))?;
-        let units = BRIDGE_SOURCES.iter().map(|(name, _)| name).filter(|name| name.ends_with(".cc"));
         // A libnode that is built with its own copy of libuv has none beside it.
         let libuv = Some(lib.join("libuv.so.1")).filter(|path| path.exists());
         cxx_compiler().run("building the bridge", CURE, |compiler| {
@@ -67,7 +71,7 @@ impl Installation {
                 .arg(format!("-Wl,-soname,{FILE_NAME}"))
                 .arg("-o")
                 .arg(folder.join(FILE_NAME));
-            compiler.args(units.map(|name| folder.join(name))).arg(&self.libnode).args(libuv)
+            compiler.arg(folder.join(UNIT)).arg(&self.libnode).args(libuv)
         })?;
         Ok(())
     }
