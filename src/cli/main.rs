@@ -10,8 +10,10 @@ mod case;
 mod check;
 mod completions;
 mod doctor;
+mod explain;
 mod fuzz;
 mod init;
+mod inspect;
 mod install_lib;
 mod run;
 mod runner;
@@ -47,7 +49,9 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Check(check::Args),
+    Explain(explain::Args),
     Trace(trace::Args),
+    Inspect(inspect::Args),
     Init(init::Args),
     Build(build::Args),
     InstallLib(install_lib::Args),
@@ -71,7 +75,9 @@ fn dispatch(command: Command) -> anyhow::Result<Status> {
     match command {
         Command::Run(args) => run::main(args),
         Command::Check(args) => check::main(args),
+        Command::Explain(args) => explain::main(args),
         Command::Trace(args) => trace::main(args),
+        Command::Inspect(args) => inspect::main(args),
         Command::Init(args) => init::main(args),
         Command::Build(args) => build::main(args),
         Command::InstallLib(args) => install_lib::main(args),

@@ -5,6 +5,7 @@ mod bundle;
 pub mod cases;
 pub mod embedded;
 pub mod library;
+pub mod observed;
 mod scriptc;
 mod sources;
 mod stage;

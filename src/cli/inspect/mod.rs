@@ -91,7 +91,8 @@ fn print_threads(threads: &[Thread]) {
     }
     row("threads", threads.len());
     for group in groups {
-        let members: Vec<_> = group.iter().map(|thread| format!("{} {}", thread.tid, safe(&thread.name))).collect();
+        let members: Vec<_> =
+            group.iter().map(|thread| format!("{} {}", thread.tid, safe(&thread.name))).collect();
         println!("    {}", members.join(", "));
         println!("      blocked {}", names(group[0].blocked));
         println!("      pending {}", names(group[0].pending));

@@ -19,7 +19,10 @@ impl SignalSet {
 
     pub fn names(self) -> Vec<String> {
         let numbers = (1..=64).filter(|number| self.0 >> (number - 1) & 1 == 1);
-        numbers.filter_map(|number| Signal::from_number(number).ok()).map(|signal| signal.to_string()).collect()
+        numbers
+            .filter_map(|number| Signal::from_number(number).ok())
+            .map(|signal| signal.to_string())
+            .collect()
     }
 }
 
@@ -31,6 +34,7 @@ impl Serialize for SignalSet {
 
 #[derive(Serialize)]
 pub struct Snapshot {
+    format: &'static str,
     version: u32,
     pub pid: i32,
     pub name: String,
@@ -96,6 +100,7 @@ impl Snapshot {
         let process = Process::new(pid)?;
         let status: Status = parse(&process, "status")?;
         Ok(Self {
+            format: "procstate-inspect",
             version: 1,
             pid,
             state: state_word(&status),
@@ -113,14 +118,16 @@ impl Snapshot {
 // Here and in `children`, one that ends while we read is left out.
 fn threads(process: &Process) -> ProcResult<Vec<Thread>> {
     let threads = process.tasks()?.flatten().filter_map(|task| {
-        let Status { name, sigblk, sigpnd, .. } = parse(process, &format!("task/{}/status", task.tid)).ok()?;
+        let Status { name, sigblk, sigpnd, .. } =
+            parse(process, &format!("task/{}/status", task.tid)).ok()?;
         Some(Thread { tid: task.tid, name, blocked: SignalSet(sigblk), pending: SignalSet(sigpnd) })
     });
     Ok(threads.collect())
 }
 
 fn children(parent: i32) -> ProcResult<Vec<Child>> {
-    let statuses = procfs::process::all_processes()?.flatten().filter_map(|other| parse(&other, "status").ok());
+    let statuses =
+        procfs::process::all_processes()?.flatten().filter_map(|other| parse(&other, "status").ok());
     let children = statuses.filter(|status: &Status| status.ppid == parent).map(|status| Child {
         pid: status.pid,
         state: state_word(&status),

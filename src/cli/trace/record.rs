@@ -68,6 +68,9 @@ pub enum Kind {
         side: Option<String>,
         site: Option<String>,
     },
+    ExitRefused {
+        site: Option<String>,
+    },
     Spawn {
         pid: u32,
         side: Option<String>,
@@ -147,6 +150,7 @@ impl Kind {
             | Self::Raise { site, .. }
             | Self::Output { site, .. }
             | Self::ExitCode { site, .. }
+            | Self::ExitRefused { site }
             | Self::Spawn { site, .. }
             | Self::Uncaught { site, .. } => Some(site),
             _ => None,

@@ -85,6 +85,7 @@ pub fn describe(kind: &Kind, mut label: impl FnMut(u64) -> String) -> String {
         Kind::Output { bytes, .. } => format!("write {bytes} bytes to stdout"),
         Kind::ExitCode { value: Some(value), site, .. } => format!("set exitCode to {value}{}", at(site)),
         Kind::ExitCode { value: None, site, .. } => format!("unset exitCode{}", at(site)),
+        Kind::ExitRefused { site } => format!("process.exit refuses its code{}", at(site)),
         Kind::Spawn { pid, program, site, .. } => {
             format!("spawn child {pid}{}{}", optional(": ", program.as_ref()), at(site))
         }
@@ -98,7 +99,9 @@ pub fn describe(kind: &Kind, mut label: impl FnMut(u64) -> String) -> String {
         Kind::Audit { event, problem, detail } => {
             format!("audit of {event}: {problem}{}", optional(": ", detail.as_ref()))
         }
-        Kind::Uncaught { origin, message, site } => format!("{origin}: {message}{}", at(site)),
+        Kind::Uncaught { origin, message, site } => {
+            format!("{origin}{}{}", optional(": ", Some(message)), at(site))
+        }
         Kind::Exit { status } => format!("exit with status {status}"),
         Kind::Unknown => "an event of a kind that this procstate does not know".to_owned(),
     }

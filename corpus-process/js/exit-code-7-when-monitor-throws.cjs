@@ -1,0 +1,7 @@
+// A throwing monitor gives 7 before any handler runs.
+setInterval(() => {}, 1000);
+process.on('exit', () => console.log('exit listener ran'));
+process.on('uncaughtException', () => console.log('handler ran'));
+process.on('uncaughtExceptionMonitor', (e) => { console.log('monitor', e.message); throw new Error('second'); });
+process.on('SIGHUP', () => { throw new Error('first'); });
+process.kill(process.pid, 'SIGHUP');

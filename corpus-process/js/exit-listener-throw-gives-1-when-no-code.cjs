@@ -1,0 +1,3 @@
+// A throw skips the other exit listeners, and with no code set the status is 1.
+process.on('exit', (code) => { console.log('exit', code); throw new Error('in exit'); });
+process.on('exit', () => console.log('second ran'));

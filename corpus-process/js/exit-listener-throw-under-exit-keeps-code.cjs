@@ -1,0 +1,4 @@
+// An uncaught throw out of exit(3) keeps 3 and emits no second exit.
+process.on('exit', (code) => { console.log('exit', code); throw new Error('in exit'); });
+process.on('uncaughtExceptionMonitor', (e) => console.log('monitor', e.message));
+process.exit(3);

@@ -1,0 +1,41 @@
+//! Stock binaries for `explain --stock`: one as it is, and one with an observer linked in.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::cases::Runtime;
+use super::stage::{Reader, Source};
+use super::{Program, compile_c};
+use crate::case::{Marks, Plan};
+use crate::runner::{Invocation, Runner};
+
+/// The unit of the runtime that an observer includes, and so stands in for.
+const INCLUDED_UNIT: &str = "scr_events.o";
+
+/// Compiles `file` once and links it twice, in the folder `work`. `observer` is C source, whose
+/// `__wrap_` functions take over their namesakes. Returns the plain binary's plan and the other binary.
+pub fn plan(file: &Path, observer: &str, runner: &Runner, work: &Path) -> Result<(Plan, PathBuf)> {
+    let mut program = Program::compile(file, work)?;
+    let (plain, observed) = (work.join("plain"), work.join("observed"));
+    program.link_here(&plain, Runtime::Stock)?;
+
+    let (source, object) = (work.join("observer.c"), work.join("observer.o"));
+    fs::write(&source, observer)?;
+    compile_c(&source, &object, &program.scriptc.runtime)?;
+    let wrapped = observer.split(" __wrap_").skip(1).filter_map(|rest| Some(rest.split_once('(')?.0));
+    let inputs = &mut program.compiled.runtime_objects;
+    inputs.retain(|unit| !unit.ends_with(INCLUDED_UNIT));
+    inputs.push(object);
+    inputs.extend(wrapped.map(|name| format!("-Wl,--wrap={name}").into()));
+    program.link_here(&observed, Runtime::Stock)?;
+
+    let plan = Plan {
+        procstate: Invocation::new(plain),
+        oracle: runner.stock_node().arg(Source::prepare(file, Reader::Node, work)?.entry),
+        marks: Marks { known_divergence: None, ..Marks::from_header(file)? },
+        _scratch: None,
+    };
+    Ok((plan, observed))
+}

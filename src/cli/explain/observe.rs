@@ -1,0 +1,83 @@
+//! Runs each side with a trace.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::runner::{Invocation, Outcome, Runner};
+use crate::trace::reader::Reader;
+use crate::trace::record::Kind;
+
+const NODE_OBSERVER: [(&str, &str); 3] = [
+    ("preload.cjs", include_str!("observers/preload.cjs")),
+    ("stock_node.cjs", include_str!("observers/stock_node.cjs")),
+    ("observe_process.cjs", include_str!("../../../bootstrap-js/observe_process.cjs")),
+];
+
+/// A program that varies gets this many tries to repeat its unobserved run.
+const TRIES: usize = 3;
+const MAX_EVENTS: usize = 500_000;
+
+/// A command that writes a trace, and where to.
+pub struct Observed {
+    pub invocation: Invocation,
+    pub trace: PathBuf,
+}
+
+pub struct Observation {
+    pub outcome: Outcome,
+    pub events: Vec<Kind>,
+    /// Whether it printed and ended as the unobserved run did.
+    pub faithful: bool,
+}
+
+impl Observed {
+    pub fn procstate(plain: &Invocation, scratch: &Path) -> Self {
+        let trace = scratch.join("procstate.jsonl");
+        Self { invocation: plain.clone().env("PROCSTATE_TRACE", &trace), trace }
+    }
+
+    /// A stock binary that was linked with the observer.
+    pub fn stock(binary: PathBuf) -> Self {
+        Self { trace: binary.with_added_extension("jsonl"), invocation: Invocation::new(binary) }
+    }
+
+    /// A variable, unlike a flag, can be taken back before the program or its children see it.
+    pub fn node(plain: &Invocation, scratch: &Path) -> Result<Self> {
+        for (name, source) in NODE_OBSERVER {
+            fs::write(scratch.join(name), source).context("cannot write the observer")?;
+        }
+        let preload = scratch.join("preload.cjs").to_string_lossy().replace('\\', r"\\").replace('"', "\\\"");
+        let own = std::env::var("NODE_OPTIONS").map(|options| format!(" {options}")).unwrap_or_default();
+        let invocation = plain.clone().env("NODE_OPTIONS", format!("--require \"{preload}\"{own}"));
+        Ok(Self { invocation, trace: scratch.join("node.jsonl") })
+    }
+
+    pub fn run(&self, runner: &Runner, is_faithful: impl Fn(&Outcome) -> bool) -> Result<Observation> {
+        let mut outcome = runner.run(&self.invocation)?;
+        for _ in 1..TRIES {
+            if !is_faithful(&outcome) {
+                outcome = runner.run(&self.invocation)?;
+            }
+        }
+        Ok(Observation { faithful: is_faithful(&outcome), outcome, events: self.events()? })
+    }
+
+    fn events(&self) -> Result<Vec<Kind>> {
+        // A binary with no use for procstate links none of it, and one that dies early writes nothing.
+        if !self.trace.metadata().is_ok_and(|file| file.len() > 0) {
+            return Ok(Vec::new());
+        }
+        let mut reader = Reader::open(&self.trace)?;
+        let mut events = Vec::new();
+        while let Some(record) = reader.read()? {
+            ensure!(
+                events.len() < MAX_EVENTS,
+                "it has more than the {MAX_EVENTS} events that explain compares; make the case smaller"
+            );
+            events.push(record.kind);
+        }
+        Ok(events)
+    }
+}
