@@ -108,7 +108,7 @@ impl Generator {
 
     fn function(&mut self) -> Function {
         self.budget = 8;
-        let starts_io = !matches!(self.plan.style, Style::Children(_));
+        let starts_io = self.plan.style != Style::Children;
         let strands_ticks =
             self.plan.listens_to(Event::BeforeExit) || self.plan.listens_to(Event::UnhandledRejection);
         let steps = self.steps(Spot { side: None, callbacks: 1, nesting: 2, starts_io, strands_ticks }, 0, 4);
@@ -283,15 +283,16 @@ impl Generator {
     }
 
     fn io(&mut self, spot: Spot) -> Option<Step> {
-        let (Style::Deferred(side) | Style::Children(side) | Style::Socket(side)) = self.plan.style else {
-            return None;
+        let side = match self.plan.style {
+            Style::Deferred(side) | Style::Socket(side) => side,
+            _ => self.any_side(spot),
         };
         if !spot.starts_io || (side == Side::Island && !self.may_cross(spot)) {
             return None;
         }
         let step = match self.plan.style {
             Style::Deferred(_) => Step::Defer(self.callback(spot.on(side), "deferred")),
-            Style::Children(_) => {
+            Style::Children => {
                 let name = self.handle(spot.on(side), "c", vec![Step::Ref, Step::Unref]);
                 let steps = self.callback(spot.on(side).without_io(), "child");
                 Step::Spawn(Spawn { name, end: self.end(), due: true, steps })

@@ -17,9 +17,8 @@ pub enum Style {
     Queues,
     /// As `Queues`, with the deferred callbacks of one side.
     Deferred(Side),
-    /// As `Queues`, with one side's children, each dead before the next step. Their deaths arrive as
-    /// signals do, so no signal is sent.
-    Children(Side),
+    /// As `Queues`, with children of both sides, each dead before the next step.
+    Children,
     /// As `Queues`, from the moment that one socket of one side is open.
     Socket(Side),
     /// Real waits of every kind and both sides, each started by the one before.
@@ -64,7 +63,7 @@ impl Plan {
         let style = dice.weighted(&[
             (Style::Queues, 12),
             (Style::Deferred(side), 2),
-            (Style::Children(side), 2),
+            (Style::Children, 2),
             (Style::Socket(side), 1),
             (Style::Chain, 3),
         ]);
@@ -94,7 +93,6 @@ impl Plan {
         }
 
         let queues = style != Style::Chain;
-        let signals = queues && !matches!(style, Style::Children(_));
         let has_io = queues && style != Style::Queues;
         let handles_throws = events.contains(&Event::UncaughtException);
         let signal_chance = if handles_throws { 60 } else { 90 };
@@ -113,7 +111,7 @@ impl Plan {
             (Move::Listen, 8, 80),
             (Move::Unlisten, 4, 55),
             (Move::Emit, 4, 45),
-            (Move::Signal, 8, if signals { signal_chance } else { 0 }),
+            (Move::Signal, 8, if queues { signal_chance } else { 0 }),
             (Move::Throw, if handles_throws { 6 } else { 1 }, if handles_throws { 95 } else { 30 }),
             (Move::Try, 2, 30),
             (Move::ExitCode, 2, 50),

@@ -77,7 +77,8 @@ impl<'a> Bench<'a> {
         limit: Duration,
     ) -> Result<Option<(Outcome, Outcome)>> {
         write(file, scenario)?;
-        let oracle = self.runner.stock_node().arg("--snapshot-blob").arg(&self.snapshot).arg(file);
+        let oracle = self.runner.stock_node().arg("--no-rehash-snapshot").arg("--snapshot-blob");
+        let oracle = oracle.arg(&self.snapshot).arg(file);
         let node = self.runner.run_within(&oracle, limit)?;
         if node.end == End::TimedOut {
             return Ok(None);
