@@ -79,6 +79,16 @@ impl From<Error> for Failure {
 thread_local! {
     // No destructor, as exit listeners run after the thread's destructors.
     static LAST_ERROR: ManuallyDrop<Cell<Option<Box<LentThrown>>>> = const { ManuallyDrop::new(Cell::new(None)) };
+    static CLEAN_UP: CleanUp = const { CleanUp };
+}
+
+/// Frees the last error of a thread that is not the owner.
+struct CleanUp;
+
+impl Drop for CleanUp {
+    fn drop(&mut self) {
+        LAST_ERROR.with(|last| last.set(None));
+    }
 }
 
 #[inline]
@@ -92,6 +102,9 @@ pub(crate) fn entry(body: impl FnOnce(Process) -> Result<(), Failure>) -> procst
 
 #[cold]
 fn remember(Failure(status, thrown): Failure) -> procstate_status {
+    if status == PROCSTATE_WRONG_THREAD {
+        _ = CLEAN_UP.try_with(|_| ());
+    }
     LAST_ERROR.with(|last| last.set(Some(Box::new(LentThrown::new(&thrown)))));
     status
 }

@@ -5,28 +5,26 @@
 
 #include "adapter.h"
 
-static bool failure_queued;
+/* The message of the failure that is about to be thrown, if there is one. */
+static char failure[32];
 
-static void throw_failure(void *caught) {
-  failure_queued = false;
-  scr_rethrow(caught);
-  scr_caught_release(caught);
+static void throw_failure(void *unused) {
+  (void)unused;
+  adapter_raise_error_event(failure);
+  failure[0] = '\0';
   adapter_leave();
 }
 
 /* SIGPIPE is ignored, so it is the stream's `error` event that ends a program whose reader has left. */
 static void queue_failure(void) {
-  ScrExcCell scratch = {0};
-  ScrExcCell *outer = scr_exc_swap_cell(&scratch);
-  adapter_raise(procstate_last_error());
-  failure_queued = true;
-  procstate_next_tick(throw_failure, scr_exc_take());
-  scr_exc_swap_cell(outer);
+  const char *code = procstate_last_error()->code;
+  snprintf(failure, sizeof failure, "write %s", code ? code : "EIO");
+  procstate_next_tick(throw_failure, NULL);
 }
 
 static ssize_t write_to_core(void *descriptor, const char *bytes, size_t length) {
   procstate_status status = procstate_write((int)(intptr_t)descriptor, bytes, length);
-  if (status == PROCSTATE_SYSTEM && !failure_queued) queue_failure();
+  if (status == PROCSTATE_SYSTEM && !failure[0]) queue_failure();
   /* A worker thread prints only to report a trap. */
   if (status == PROCSTATE_WRONG_THREAD) return write((int)(intptr_t)descriptor, bytes, length);
   return (ssize_t)length;
