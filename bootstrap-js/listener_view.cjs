@@ -5,6 +5,7 @@
 const { internalBinding, native, tracing } = require('./internals.cjs');
 const { identityOf } = require('./native_functions.cjs');
 
+const callSite = tracing ? require('./observe_process.cjs').callSite : undefined;
 const { signals } = internalBinding('constants').os;
 /** Why a registration was removed, as the core numbers the reasons. */
 const [OFF, ALL, UNSEEN] = [0, 1, 2];
@@ -75,9 +76,8 @@ class List {
   register(raw, prepend) {
     const once = isOnceWrapper(raw);
     const listener = once ? raw.listener : raw;
-    if (!tracing) return native.add(this.key, prepend, once, identityOf(listener));
-    const site = require('./observe_process.cjs').callSite();
-    return native.add(this.key, prepend, once, identityOf(listener), listener.name || undefined, site);
+    if (!callSite) return native.add(this.key, prepend, once, identityOf(listener));
+    return native.add(this.key, prepend, once, identityOf(listener), listener.name || undefined, callSite());
   }
 
   /**

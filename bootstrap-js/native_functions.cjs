@@ -16,6 +16,9 @@ const [NOTHING, SIGNAL, CODE, EXCEPTION, REJECTION] = [0, 1, 2, 3, 4];
 
 /** @typedef {(...args: any[]) => unknown} AnyFunction */
 
+/** The event whose listeners the core is calling. */
+const emitting = { name: '' };
+
 /** @type {Map<number, WeakRef<AnyFunction>>} */
 const byIdentity = new Map();
 /** @type {WeakMap<Function, number>} */
@@ -49,17 +52,17 @@ function identityOf(listener) {
 }
 
 /**
- * A function does not know for which event it is called, so the arguments must tell.
+ * When island code calls a listener past the core, only the arguments tell what they are.
  * @param {number} identity
  * @param {any} first
  * @param {unknown} second
  */
 function callListener(identity, first, second) {
-  if (second === 'uncaughtException' || second === 'unhandledRejection') {
+  if (emitting.name === 'uncaughtException' || second === 'uncaughtException' || second === 'unhandledRejection') {
     return native.callListener(identity, EXCEPTION, describe(first), second === 'unhandledRejection');
   }
+  if (emitting.name === 'unhandledRejection' || isPromise(second)) return native.callListener(identity, REJECTION, describe(first));
   if (typeof first === 'string' && signals[first] !== undefined) return native.callListener(identity, SIGNAL, first);
-  if (isPromise(second)) return native.callListener(identity, REJECTION, describe(first));
   return typeof first === 'number' ? native.callListener(identity, CODE, first) : native.callListener(identity, NOTHING);
 }
 
@@ -100,4 +103,4 @@ function functionFor(identity) {
   });
 }
 
-module.exports = { emitArguments, existing, functionFor, identityOf, listenerFor, rejectionArguments };
+module.exports = { emitArguments, emitting, existing, functionFor, identityOf, listenerFor, rejectionArguments };

@@ -6,7 +6,7 @@ const EventEmitter = require('events');
 const { messageOf } = require('./errors.cjs');
 const { native, tracing } = require('./internals.cjs');
 const { ALL, OFF, listOf, ownedList } = require('./listener_view.cjs');
-const { emitArguments, existing, listenerFor } = require('./native_functions.cjs');
+const { emitArguments, emitting, existing, listenerFor } = require('./native_functions.cjs');
 
 /** @typedef {import('./listener_view.cjs').List} List */
 
@@ -27,6 +27,8 @@ function emitThroughCore(list, args) {
   if (tracing && list.name === 'uncaughtException') native.traceUncaught(args[1] === 'unhandledRejection', messageOf(args[0]));
   const { entries } = list;
   const pass = native.beginEmit(list.key, typeof args[0] === 'number' ? args[0] : undefined);
+  const outer = emitting.name;
+  emitting.name = list.name;
   list.readers++;
   try {
     for (let index = 0, next; (next = native.nextListener(pass)) !== 0;) {
@@ -37,6 +39,7 @@ function emitThroughCore(list, args) {
       apply(entries[index].raw, process, args);
     }
   } finally {
+    emitting.name = outer;
     if (list.entries === entries) list.readers--;
     native.endEmit(pass);
   }

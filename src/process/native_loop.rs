@@ -70,9 +70,8 @@ impl Process {
     /// If it is called from a callback that procstate runs.
     pub fn run_main<O: Outcome>(self, main: impl FnOnce() -> O) -> ! {
         self.0.take_control();
-        if self.0.survive(guarded(|| main().into_result())).is_ok() {
-            _ = self.0.checkpoint();
-        }
+        _ = self.0.survive(guarded(|| main().into_result()));
+        _ = self.0.checkpoint();
         self.0.run_to_end(Resume::Start)
     }
 

@@ -199,3 +199,21 @@ impl<E: Into<Thrown>> Outcome for Result<(), E> {
         self.map_err(Into::into)
     }
 }
+
+mod never {
+    /// Names `!`, the type of a closure that only panics, which stable Rust cannot yet spell.
+    pub trait Returns {
+        type Output;
+    }
+
+    impl<T> Returns for fn() -> T {
+        type Output = T;
+    }
+}
+
+#[doc(hidden)]
+impl Outcome for <fn() -> ! as never::Returns>::Output {
+    fn into_result(self) -> Result<(), Thrown> {
+        self
+    }
+}
