@@ -21,6 +21,7 @@ pub(crate) struct Departure {
     pub list_start: i64,
 }
 
+#[cfg_attr(test, derive(Clone))]
 struct List {
     born: u64,
     /// Expiry, then the moment it was set, which breaks ties.
@@ -30,6 +31,7 @@ struct List {
 }
 
 #[derive(Default)]
+#[cfg_attr(test, derive(Clone))]
 pub(crate) struct TimerLists {
     by_delay: BTreeMap<u32, List>,
     by_expiry: BTreeMap<(i64, u64), u32>,
