@@ -1,0 +1,121 @@
+//! The bridge's tables: their layouts, each entry, and what is refused.
+
+use std::fs;
+use std::io::Write;
+use std::process::Command;
+use std::rc::Rc;
+
+use memoffset::span_of;
+use procstate::{Interest, Signal};
+
+use crate::harness::{Expect, js};
+use crate::support::{Ran, Run, Scratch, installation, repo};
+
+#[allow(dead_code)]
+#[path = "../../src/node/abi.rs"]
+mod abi;
+
+/// C assertions that each field has the span that it has in Rust.
+macro_rules! layout_assertions {
+    ($($name:ident { $($field:ident)* })*) => {{
+        let mut checks = String::new();
+        $(
+            checks += &format!("_Static_assert(sizeof({}) == {}, \"\");\n", stringify!($name), size_of::<abi::$name>());
+            $(
+                let (name, field, span) = (stringify!($name), stringify!($field), span_of!(abi::$name, $field));
+                checks += &format!(
+                    "_Static_assert(offsetof({name}, {field}) == {} && sizeof((({name} *)0)->{field}) == {}, \"\");\n",
+                    span.start, span.len(),
+                );
+            )*
+        )*
+        checks
+    }};
+}
+
+const AS_BRIDGE: &[&str] = &["-shared", "-fPIC", "-Wl,-soname,libscr_node_bridge.so"];
+
+fn compile_c(scratch: &Scratch, source: &str, flags: &[&str]) -> Ran {
+    let source = scratch.write("source.c", format!("#include \"scr_node_bridge.h\"\n{source}"));
+    let mut compiler = Command::new("cc");
+    compiler.args(flags).arg("-I").arg(repo("src/node/bridge")).arg(source).current_dir(scratch.path());
+    compiler.run().exits(0)
+}
+
+/// A cache of its own, whose bridge is the scratch folder's `a.out`.
+fn run_with_bridge(mut command: Command, scratch: &Scratch) -> Ran {
+    let real = installation().bridge().unwrap();
+    let entry = scratch.join("procstate").join(real.parent().unwrap().file_name().unwrap());
+    let mut private = fs::DirBuilder::new();
+    std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700).recursive(true).create(&entry).unwrap();
+    fs::copy(scratch.join("a.out"), entry.join(real.file_name().unwrap())).unwrap();
+    command.env("XDG_CACHE_HOME", scratch.path()).env("PROCSTATE_NODE", installation().prefix).run()
+}
+
+cases! {
+    fn a_wrong_abi_or_node_version_is_refused_by_name(process) {
+        say!("{}", process.island().load().unwrap_err());
+    } => |program| {
+        let table = |numbers| format!("const ScrNodeBridge *scr_node_bridge(void) {{ static const ScrNodeBridge table = {{{numbers}}}; return &table; }}");
+        for (source, cause) in [
+            (table("2, 137"), "has bridge ABI 2, and ABI 3 is needed"),
+            (table("3, 108"), "was built for Node module version 108"),
+            ("int unrelated;".to_owned(), "is not procstate's bridge"),
+        ] {
+            let scratch = Scratch::new();
+            compile_c(&scratch, &source, AS_BRIDGE);
+            run_with_bridge(program.command(), &scratch).exits(0).stdout_has(cause).stdout_has("Delete ");
+        }
+    };
+
+    // Through a library that stands between the core and the real bridge, and notes each entry.
+    fn a_smoke_test_drives_every_entry(process) {
+        process.adopt_node_startup()?;
+        process.on(Signal::CHLD, |_| ())?;
+        js("const bytes = Buffer.from('0061736d0100000001060160017f017f030201000503010001070801047065656b00000a0901070020002802000b', 'hex');
+            try { new WebAssembly.Instance(new WebAssembly.Module(bytes)).exports.peek(1 << 20); } catch (error) { log(error.name); }
+            require('child_process').spawnSync('true')")?;
+        let (near, mut far) = std::os::unix::net::UnixStream::pair()?;
+        far.write_all(b"x")?;
+        process.watch(Rc::new(near), Interest::NONE, |_| ())?.set_ref(false);
+        process.set_immediate(move || _ = process.set_immediate(|| say!("second")));
+        process.next_tick(|| ());
+    } => |program| {
+        let scratch = Scratch::new();
+        let spy = fs::read_to_string(repo("tests/fixtures/bridge_spy.c")).unwrap();
+        compile_c(&scratch, &spy, AS_BRIDGE);
+        let mut run = crate::support::procstate();
+        run.args(["run", "--eval", "process.on('exit', () => process.exit())"]);
+        let mut noted = String::new();
+        for (mut command, lines) in [(program.command(), &["RuntimeError", "second"][..]), (run, &[])] {
+            command.env("REAL_BRIDGE", installation().bridge().unwrap());
+            noted += &run_with_bridge(command, &scratch).exits(0).prints(lines).stderr;
+        }
+        let header = fs::read_to_string(repo("src/node/bridge/scr_node_bridge.h")).unwrap();
+        let entries: Vec<_> = header.split("(*").skip(1).map(|rest| rest.split(')').next().unwrap()).collect();
+        assert_eq!(entries.len(), 21);
+        for entry in entries {
+            assert!(noted.lines().any(|line| line == entry), "{entry} was never called");
+        }
+    };
+
+    fn c_and_rust_agree_on_the_layouts() {} => |_| {
+        let checks = layout_assertions! {
+            ScrValue { kind number data length }
+            ScrIoChange { fd events }
+            ScrIoState { alive ready cap_ms changes change_count }
+            ScrNodeBridgeHost { abi request exit io_state io_dispatch stack_limit }
+            ScrScript { name source length }
+            ScrNodeStart {
+                arguments argument_count scripts script_count entries entry_count requests request_count
+                core_descriptor whole_program inspector_signal wasm_traps
+            }
+            ScrNodeBridge {
+                abi node_module_version start call callback status io_changed watches_descriptor pin_sigchld
+                turn_is_empty is_alive run_loop emit_before_exit emit_exit run_program stop handle_trap
+                children_descriptor inside_libnode
+            }
+        };
+        compile_c(&Scratch::new(), &checks, &["-fsyntax-only"])
+    };
+}

@@ -1,0 +1,33 @@
+//! The Rust API on real libnode. Each test is a program that runs in a process of its own.
+
+#[macro_use]
+mod harness;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bridge;
+mod calls;
+mod children;
+mod event_loop;
+mod exit;
+mod listeners;
+mod neighbours;
+mod output;
+mod packages;
+mod signals;
+mod system;
+
+fn main() {
+    harness::main(&[
+        bridge::CASES,
+        calls::CASES,
+        children::CASES,
+        event_loop::CASES,
+        exit::CASES,
+        listeners::CASES,
+        neighbours::CASES,
+        output::CASES,
+        packages::CASES,
+        signals::CASES,
+    ]);
+}

@@ -1,0 +1,93 @@
+//! Other people's handlers beside the core's.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use procstate::{Listener, Process, Signal};
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::harness::{js, variant};
+use crate::system;
+
+const SIGNAL: Signal = Signal::USR2;
+
+/// Installs a library's handler. The result waits until it has seen one more signal.
+fn install(library: &str) -> Box<dyn FnMut()> {
+    if library == "tokio" {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build().unwrap();
+        let mut deliveries = runtime.block_on(async { signal(SignalKind::user_defined2()).unwrap() });
+        return Box::new(move || runtime.block_on(deliveries.recv()).unwrap());
+    }
+    let flag = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register(SIGNAL.number(), Arc::clone(&flag)).unwrap();
+    Box::new(move || assert!(flag.swap(false, Ordering::SeqCst)))
+}
+
+fn listen(process: Process) -> Listener {
+    process.on(SIGNAL, |_| say!("core")).unwrap()
+}
+
+fn raise(process: Process) {
+    process.raise(SIGNAL).unwrap();
+    process.dispatch();
+}
+
+cases! {
+    fn tokio_and_signal_hook_work_in_either_order(process) {
+        let variant = variant();
+        let (library, order) = variant.split_once(' ').unwrap();
+        let early = (order == "second").then(|| listen(process));
+        let mut await_library = install(library);
+        let mut round = |name| {
+            raise(process);
+            await_library();
+            say!("{name}");
+        };
+        let listener = early.unwrap_or_else(|| listen(process));
+        round("both");
+        process.off(SIGNAL, &listener)?;
+        round("alone");
+        js("process.once('SIGUSR2', () => log('island'))")?;
+        round("both");
+        round("alone");
+    } => |program| for variant in ["tokio first", "tokio second", "signal-hook first", "signal-hook second"] {
+        program.with(variant).prints(&["core", "both", "alone", "island", "both", "alone"]);
+    };
+
+    fn a_handler_from_before_is_called_and_comes_back(process) {
+        let foreign = system::install_foreign_handler(SIGNAL);
+        let listener = listen(process);
+        raise(process);
+        process.off(SIGNAL, &listener)?;
+        say!("{} {}", system::foreign_calls(), system::handler_of(SIGNAL) == foreign);
+    } => |program| program.prints(&["core", "1 true"]);
+
+    fn a_handler_installed_over_ours_is_left_alone(process) {
+        let listener = listen(process);
+        let foreign = system::install_foreign_handler(SIGNAL);
+        process.off(SIGNAL, &listener)?;
+        say!("{}", system::handler_of(SIGNAL) == foreign);
+        // Whoever it was has gone again, so the next listener must be heard.
+        system::ignore(SIGNAL);
+        listen(process);
+        raise(process);
+    } => |program| program.prints(&["true", "core"]);
+
+    fn a_handler_installed_between_two_listeners_is_called(process) {
+        process.off(SIGNAL, &listen(process))?;
+        system::install_foreign_handler(SIGNAL);
+        listen(process);
+        raise(process);
+        say!("{}", system::foreign_calls());
+    } => |program| program.prints(&["core", "1"]);
+
+    fn a_foreign_sigchld_handler_below_libuvs_and_ours_survives(process) {
+        let foreign = system::install_foreign_handler(Signal::CHLD);
+        let listener = process.on(Signal::CHLD, |_| say!("core"))?;
+        js("log(require('child_process').spawnSync('sh', ['-c', 'exit 3']).status)")?;
+        process.set_immediate(move || {
+            process.off(Signal::CHLD, &listener).unwrap();
+            say!("{} {}", system::foreign_calls(), system::handler_of(Signal::CHLD) == foreign);
+        });
+    } => |program| program.prints(&["3", "core", "1 true"]);
+}
