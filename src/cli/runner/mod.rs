@@ -45,7 +45,6 @@ impl Runner {
         let node = Installation::find()?;
         node.bridge()?;
         let procstate = std::env::current_exe().context("cannot find the procstate program itself")?;
-        interrupt::catch_interrupts().context("cannot catch Ctrl-C")?;
         Ok(Self { node, time_limit: limit.timeout, procstate })
     }
 
@@ -75,6 +74,7 @@ impl Runner {
 
     /// A private folder that goes when it is dropped, also after Ctrl-C.
     pub fn scratch(&self) -> anyhow::Result<TempDir> {
+        interrupt::catch_interrupts()?;
         TempDir::with_prefix("procstate-").context("cannot make a scratch folder")
     }
 }
