@@ -4,7 +4,7 @@ use super::Node;
 use super::protocol::{MAX_ARGUMENTS, Request, Value, decode_emitted, origin};
 use crate::process::listeners::Provenance;
 use crate::process::trace::{Record, Removal, Side};
-use crate::sys::lifetime;
+use crate::sys::send;
 use crate::{Error, Event, Placement, Signal, Thrown};
 
 fn event_of(key: &Value<'_>) -> Option<Event> {
@@ -80,7 +80,7 @@ impl Node {
             Request::KillIfArmed => {
                 let signal =
                     Signal::from_number(second.int()?).ok().filter(|signal| core.is_armed(*signal))?;
-                let sent = lifetime::kill(first.int()?, signal.number());
+                let sent = send::kill(first.int()?, signal.number());
                 return Some(sent.map_or_else(|error| negated_errno(&error), |()| 0).into());
             }
 

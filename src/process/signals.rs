@@ -9,7 +9,7 @@ use super::trace::Record;
 use super::{Core, Process};
 use crate::sys::dispositions::{self, Claim, Disposition};
 use crate::sys::handler::Delivery;
-use crate::sys::lifetime;
+use crate::sys::{lifetime, send};
 use crate::{Emitted, Error, Event, Result, Signal};
 
 /// libuv reads this many deliveries at a time, and reads again only after a full batch.
@@ -63,7 +63,7 @@ impl Process {
     pub fn kill(self, pid: u32, signal: Signal) -> Result<()> {
         let target = i32::try_from(pid).ok().and_then(Pid::from_raw);
         let target = target.ok_or(Error::InvalidPid(pid))?.as_raw_pid();
-        lifetime::kill(target, signal.number())
+        send::kill(target, signal.number())
             .map_err(|error| Error::os(format!("send {signal} to process {pid}"), error))
     }
 

@@ -83,7 +83,7 @@ impl Unreaped {
     /// Through the pidfd if there is one, as the id may be reused once someone else has reaped it.
     pub fn kill(&self, signal: Signal) -> io::Result<()> {
         let Some(fd) = self.pidfd() else {
-            return super::lifetime::kill(self.pid.as_raw_pid(), signal.number());
+            return super::send::kill(self.pid.as_raw_pid(), signal.number());
         };
         // SAFETY: the number is a valid signal. The C library's own signals matter only to the
         // process that gets them, which is not this one.

@@ -8,7 +8,7 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, AtomicUsize};
 
 use rustix::event::{EventfdFlags, eventfd};
 
@@ -29,11 +29,14 @@ pub(super) struct Chained {
 
 pub(super) struct Route {
     pub queued: AtomicBool,
+    /// Rises once a delivery has its place in the queue.
+    pub arrivals: AtomicU32,
     pub foreign: Chained,
 }
 
-pub(super) static ROUTES: [Route; Signal::MAX as usize + 1] =
-    [const { Route { queued: AtomicBool::new(false), foreign: Chained::none() } }; _];
+pub(super) static ROUTES: [Route; Signal::MAX as usize + 1] = [const {
+    Route { queued: AtomicBool::new(false), arrivals: AtomicU32::new(0), foreign: Chained::none() }
+}; _];
 /// libuv's SIGCHLD handler, while ours sits above it.
 pub(super) static LIBUV: Chained = Chained::none();
 
@@ -206,6 +209,7 @@ fn record(inbox: &Inbox, route: &Route, number: c_int) {
     if queued {
         let mark = if a_child_has_ended(number) { BEHIND_CHILD } else { 0 };
         inbox.queue.push(number as u8 | mark);
+        route.arrivals.fetch_add(1, Release);
     }
     if number == libc::SIGCHLD {
         inbox.child_signalled.store(true, Release);

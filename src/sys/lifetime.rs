@@ -1,4 +1,4 @@
-//! The C library's hooks on the process's life, fork and exit, and signals to other processes.
+//! The C library's hooks on the process's life, fork and exit.
 
 use std::ffi::{c_int, c_void};
 use std::io;
@@ -54,14 +54,5 @@ pub(crate) fn export_if_single_threaded(name: &str, value: &std::ffi::OsStr) {
         if __libc_single_threaded != 0 {
             std::env::set_var(name, value);
         }
-    }
-}
-
-/// `rustix` and `nix` cannot name real-time signals.
-pub(crate) fn kill(pid: i32, number: c_int) -> io::Result<()> {
-    // SAFETY: kill takes no pointers.
-    match unsafe { libc::kill(pid, number) } {
-        0 => Ok(()),
-        _ => Err(io::Error::last_os_error()),
     }
 }

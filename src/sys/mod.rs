@@ -7,6 +7,7 @@ pub(crate) mod handler;
 pub(crate) mod lifetime;
 pub(crate) mod poller;
 pub(crate) mod queue;
+pub(crate) mod send;
 pub(crate) mod spawn;
 pub(crate) mod startup;
 
