@@ -48,7 +48,7 @@ pub(super) fn exhausted() -> Thrown {
 }
 
 pub(super) fn limit() -> usize {
-    STACK.with(|stack| stack.limit.get())
+    STACK.with(|stack| stack.limit.get() & !(GRAIN - 1))
 }
 
 /// `hint` returns the stack pointer at which the running fiber's switch left the thread's own
@@ -98,18 +98,18 @@ pub(super) fn enter<T>(run: impl FnOnce() -> T) -> Result<T, Thrown> {
         }
         let ((low, high), here) = (stack.bounds.get(), psm::stack_pointer() as usize);
         let on_fiber = !(low..high).contains(&here);
-        if stack.entered.get() && !on_fiber {
+        if stack.entered.get() && stack.limit.get() == 0 && !on_fiber {
             return Ok(run());
         }
         let top = if on_fiber { stack.unused_top() } else { here };
-        if top < low + 2 * RESERVE {
+        if top < low + 2 * RESERVE && (on_fiber || !stack.entered.get()) {
             return Err(exhausted());
         }
         let (entered, limit) = (stack.entered.replace(true), stack.limit.get());
         let lowest = match stack.position.get() {
-            // The gap is not JavaScript's to pay for.
+            // Native frames and the gap are not JavaScript's to pay for.
             position if entered && position > 0 => limit.saturating_sub(position.saturating_sub(top)),
-            _ => top.saturating_sub(JAVASCRIPT) & !(GRAIN - 1),
+            _ => top.saturating_sub(JAVASCRIPT),
         };
         stack.limit.set(lowest.max(low + RESERVE));
         let result = if on_fiber {
