@@ -52,6 +52,7 @@ fn the_functions_keep_their_word() {
     for (name, status, output) in NATIVE_CHECKS {
         assert_eq!(check(&binary, name).run().exits(status).stdout, output, "{name}");
     }
+    assert_eq!(check(&binary, "no_program").run().exits(0).stdout, "refused\n");
     let calls = check(&binary, "calls").run().exits(0);
     assert_eq!(calls.stdout, "3\n42\nnative: unhandledRejection 0 0 stray\n{\"text\":\"é\"}\n");
     let no_node = check(&binary, "no_node").env("PROCSTATE_NODE", scratch.join("nothing")).run();

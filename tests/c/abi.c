@@ -177,10 +177,15 @@ static void printer_ended(void *unused, int32_t code, int32_t signal) {
   OK(procstate_kill(sleeper, SIGTERM));
 }
 
-static void children(void) {
+/* Not for valgrind, under which posix_spawn never learns of a failed exec. */
+static void no_program(void) {
   FAILS(procstate_spawn(&(procstate_command){.program = "/nonexistent"}, NULL, NULL, NULL, NULL),
         PROCSTATE_SYSTEM, "/nonexistent");
   CHECK(strcmp(procstate_last_error()->code, "ENOENT") == 0);
+  say("refused");
+}
+
+static void children(void) {
   uint32_t pid = 0;
   procstate_command sleep = {.program = "sleep", .arguments = (const char *[]){"60", NULL}};
   OK(procstate_spawn(&sleep, sleeper_ended, NULL, &sleeper, &pid));
@@ -230,7 +235,8 @@ int main(int argc, char **argv) {
     const char *name;
     void (*start)(void);
   } checks[] = {{"bad_arguments", bad_arguments}, {"listeners", listeners}, {"jobs", jobs},
-                {"children", children},           {"calls", calls},         {"no_node", no_node}};
+                {"children", children},           {"calls", calls},         {"no_node", no_node},
+                {"no_program", no_program}};
   for (size_t i = 0; argc == 2 && i < sizeof checks / sizeof *checks; i++) {
     if (strcmp(argv[1], checks[i].name) != 0) continue;
     checks[i].start();
