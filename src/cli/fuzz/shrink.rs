@@ -19,10 +19,26 @@ pub fn shrink(mut scenario: Scenario, mut fails: impl FnMut(&Scenario) -> Result
                 }
             }
         }
+        for name in before.functions.keys() {
+            if let Some(mut flatter) = hoisted(&scenario, name)
+                && flatter.validate().is_ok()
+                && fails(&flatter)?
+            {
+                scenario = flatter;
+            }
+        }
         if scenario == before {
             return Ok(scenario);
         }
     }
+}
+
+/// `scenario` with a function's steps moved to the end of the main body, if it has any.
+fn hoisted(scenario: &Scenario, name: &str) -> Option<Scenario> {
+    let mut copy = scenario.clone();
+    let function = copy.functions.get_mut(name).filter(|function| !function.steps.is_empty())?;
+    copy.steps.append(&mut function.steps);
+    Some(copy)
 }
 
 /// Changes a list at one of its steps.

@@ -14,7 +14,7 @@ fn a_seed_names_the_same_scenarios_for_ever() {
     let text: String =
         (0..300).map(|case| serde_json::to_string(&generate(case % 3, case)).unwrap()).collect();
     let digest = text.bytes().fold(0u64, |sum, byte| sum.wrapping_mul(131).wrapping_add(byte.into()));
-    assert_eq!((text.len(), digest), (0, 0));
+    assert_eq!((text.len(), digest), (423_519, 14_218_963_155_817_351_442));
 }
 
 #[test]
