@@ -105,7 +105,11 @@ pub fn calls_differ(timelines: Both<&Timeline>, sees_every_emit: bool) -> bool {
     });
     // After a direct edit of a list, each side guesses in its own way which entries are the old ones.
     let guessed = |name: &str| {
-        events(&timelines.subject.steps).any(|step| matches!(step, Kind::Audit { event, problem, .. } if event == name && problem == "lists-differed"))
+        events(&timelines.subject.steps).any(|step| match step {
+            Kind::Audit { event, problem, .. } => event == name && problem == "lists-differed",
+            Kind::Remove { event, reason, .. } => event == name && reason == "unseen",
+            _ => false,
+        })
     };
     by_event.subject.keys().chain(by_event.node.keys()).filter(|event| !guessed(event)).any(|event| {
         let Both { subject, node } = by_event.as_ref().map(|all| all.get(event).cloned().unwrap_or_default());
