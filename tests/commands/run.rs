@@ -1,10 +1,14 @@
 //! How `run` hands its arguments to Node. The corpus covers what programs then see.
 
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 
+use serde_json::json;
+
 use crate::folder_of;
-use crate::support::{Ran, Run, Scratch, installation, procstate, saved_on_windows};
+use crate::support::{Ran, Run, Scratch, corpus, installation, procstate, saved_on_windows};
 
 /// Runs `args` on procstate and on Node, which must agree.
 #[track_caller]
@@ -53,4 +57,35 @@ fn a_missing_file_gets_one_message_and_nodes_status() {
     let ran =
         like_node(&Scratch::new(), &["gone.js"]).exits(1).stderr_has("cannot run gone.js: no such file");
     assert_eq!(ran.stderr.lines().count(), 2, "{ran}");
+}
+
+#[test]
+fn the_program_runs_in_this_process_and_libuv_owns_no_signal() {
+    let program = "process.on('SIGUSR2', () => {});
+        const handles = process.report.getReport().libuv.filter(({ type }) => type === 'signal');
+        const mapped = fs.readFileSync('/proc/self/maps', 'utf8').includes('/libnode.so');
+        console.log(JSON.stringify([fs.readlinkSync('/proc/self/exe'), mapped, handles.length]));";
+    let ours = procstate().args(["run", "-e", program]).run().exits(0).json();
+    assert_eq!(ours, json!([std::fs::canonicalize(procstate().get_program()).unwrap(), true, 0]));
+    assert_eq!(Command::new(installation().node).args(["-e", program]).run().exits(0).json()[2], 1);
+}
+
+#[test]
+fn children_that_cases_start_by_exec_path_also_match_on_procstate() {
+    let folder = folder_of(&[
+        ("node", "#!/bin/sh\necho >> \"$0.starts\"\nexec \"$PROCSTATE\" run \"$@\"\n"),
+        ("redirect.cjs", "process.execPath = `${__dirname}/node`;"),
+    ]);
+    std::fs::set_permissions(folder.join("node"), PermissionsExt::from_mode(0o755)).unwrap();
+    let files = std::fs::read_dir(corpus("js")).unwrap().map(|file| file.unwrap());
+    let cases: Vec<_> = files.filter(|file| file.file_name().as_bytes().starts_with(b"execpath-")).collect();
+    assert!(cases.len() >= 3);
+    for case in cases.iter().map(|file| file.path()) {
+        let mut run = procstate();
+        run.args(["run", "--require"]).arg(folder.join("redirect.cjs")).arg(&case);
+        let ours = run.env("PROCSTATE", procstate().get_program()).run();
+        let nodes = Command::new(installation().node).arg(&case).run();
+        assert_eq!((&ours.stdout, ours.status), (&nodes.stdout, nodes.status), "{case:?}: {ours}");
+        std::fs::remove_file(folder.join("node.starts")).expect("a child ran on procstate");
+    }
 }
