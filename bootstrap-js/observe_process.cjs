@@ -104,7 +104,8 @@ function watchChildren(onSpawn, onReap) {
   if (!internals) return;
   const { prototype } = internals.binding('process_wrap').Process;
   const start = prototype.spawn;
-  prototype.spawn = function spawn(/** @type {any[]} */ ...args) {
+  /** @type {(this: { pid: number, onexit: Function }, ...args: any[]) => unknown} */
+  prototype.spawn = function spawn(...args) {
     const error = apply(start, this, args);
     if (error) return error;
     const { pid, onexit } = this;

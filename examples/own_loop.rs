@@ -1,9 +1,10 @@
-//! A program that keeps its own loop, here tokio's, and polls procstate's one descriptor in it.
+//! A program that keeps its own loop, and polls procstate's one descriptor in it.
 //!
 //! `cargo run --example own_loop --no-default-features`
 
 use procstate::{Process, Signal};
-use tokio::io::unix::AsyncFd;
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::retry_on_intr;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let process = Process::current()?;
@@ -19,11 +20,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         process.raise(signal)?;
     }
 
-    tokio::runtime::Builder::new_current_thread().enable_io().build()?.block_on(async {
-        let descriptor = AsyncFd::new(process.descriptor())?;
-        loop {
-            descriptor.readable().await?.clear_ready();
-            process.dispatch();
-        }
-    })
+    let descriptor = process.descriptor();
+    loop {
+        retry_on_intr(|| poll(&mut [PollFd::new(&descriptor, PollFlags::IN)], None))?;
+        process.dispatch();
+    }
 }

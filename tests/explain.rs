@@ -24,8 +24,7 @@ fn explain(program: &str, flags: &[&str]) -> Ran {
 
 #[test]
 fn a_program_that_agrees_gets_its_timeline() {
-    let program =
-        "process.on('SIGHUP', function reload() {\n  console.log('heard');\n  process.exit(3);\n});
+    let program = "process.on('SIGHUP', function reload() {\n  console.log('heard');\n  process.exit(3);\n});
 process.kill(process.pid, 'SIGHUP');\nsetInterval(() => {}, 1000);";
     let ran = explain(&saved_on_windows(program), &[]).exits(0);
     assert_eq!(

@@ -12,7 +12,9 @@ SECTIONS: dict[str, Callable[[], None]] = {
     "tools": sections.tools,
 }
 
-parser = argparse.ArgumentParser(prog="python3 scripts/bench", description="Prints procstate's costs beside its peers'.")
+parser = argparse.ArgumentParser(
+    prog="python3 scripts/bench", description="Prints procstate's costs beside its peers'."
+)
 parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)} (default: all)")
 chosen = parser.parse_args().sections or list(SECTIONS)
 for unknown in set(chosen) - set(SECTIONS):

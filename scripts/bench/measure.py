@@ -63,13 +63,18 @@ def alternate(commands: Mapping[str, Command], rounds: int = ROUNDS) -> dict[str
     return in_turns({name: functools.partial(printed, command) for name, command in commands.items()}, rounds)
 
 
-def startup(commands: Mapping[str, Command], rounds: int = 5 * ROUNDS) -> tuple[dict[str, float], dict[str, float]]:
+def startup(
+    commands: Mapping[str, Command], rounds: int = 5 * ROUNDS
+) -> tuple[dict[str, float], dict[str, float]]:
     """Nanoseconds from start to end, and peak resident kibibytes."""
 
     def column(index: int, rounds: int) -> dict[str, float]:
         launch = compile_c("launch")
         return in_turns(
-            {name: functools.partial(printed, [launch, *command], index) for name, command in commands.items()},
+            {
+                name: functools.partial(printed, [launch, *command], index)
+                for name, command in commands.items()
+            },
             rounds,
         )
 
@@ -88,7 +93,9 @@ def memory(kibibytes: float) -> str:
 
 
 def heading(title: str) -> None:
-    print(f"\n## {title}\n\n| Operation | procstate | Peer | Ratio | At most | Aim | Others |\n|{' --- |' * 7}")
+    print(
+        f"\n## {title}\n\n| Operation | procstate | Peer | Ratio | At most | Aim | Others |\n|{' --- |' * 7}"
+    )
 
 
 def row(
@@ -101,7 +108,9 @@ def row(
 ) -> None:
     """Prints `figures["procstate"]` as a ratio to `figures[peer]`, and the other figures beside it."""
     ours, ratio = figures["procstate"], figures["procstate"] / figures[peer]
-    others = ", ".join(f"{name} {show(value)}" for name, value in figures.items() if name not in ("procstate", peer))
+    others = ", ".join(
+        f"{name} {show(value)}" for name, value in figures.items() if name not in ("procstate", peer)
+    )
     missed = " **missed**" if limit is not None and ratio > limit else ""
     cells = [label, show(ours), f"{peer} {show(figures[peer])}", f"{ratio:.2f}{missed}", limit, aim, others]
     print("| " + " | ".join("" if cell is None else str(cell) for cell in cells) + " |", flush=True)

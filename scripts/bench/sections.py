@@ -66,11 +66,15 @@ def state() -> None:
     figures = alternate({"procstate": native("signal", count), **compiled_peers("signal", count)})
     row("Signal to self, native listener", figures, "bare C", 1.1, 1.0)
     floor: Command = [compile_c("bare"), "toggle", str(count)]
-    figures = alternate({"procstate": island("toggle", count), **in_javascript("toggle", count), "bare C": floor})
+    figures = alternate(
+        {"procstate": island("toggle", count), **in_javascript("toggle", count), "bare C": floor}
+    )
     row("Island's first `on` and last `off`", figures, "Node", 0.5, 0.15)
     count = 500
     peers = {**compiled_peers("spawn", count), **in_javascript("spawn", count)}
-    row("Native spawn and reap", alternate({"procstate": native("spawn", count), **peers}), "bare C", 1.1, 1.0)
+    row(
+        "Native spawn and reap", alternate({"procstate": native("spawn", count), **peers}), "bare C", 1.1, 1.0
+    )
 
     empty = WORK / "empty.cjs"
     empty.write_text("")
@@ -85,9 +89,17 @@ def jobs() -> None:
     chains = (("tick", 2_000_000, 0.5, 0.2), ("await", 2_000_000, 0.5, 0.2), ("immediate", 200_000, 1.0, 0.4))
     for operation, count, limit, aim in chains:
         ours = {"procstate": native(operation, count, "loaded"), "without Node": native(operation, count)}
-        row(f"Native {operation} chain", alternate({**ours, **in_javascript(operation, count)}), "Node", limit, aim)
+        row(
+            f"Native {operation} chain",
+            alternate({**ours, **in_javascript(operation, count)}),
+            "Node",
+            limit,
+            aim,
+        )
     count = 200_000
-    figures = alternate({"procstate": native("island-immediate", count, "loaded"), **in_javascript("immediate", count)})
+    figures = alternate(
+        {"procstate": native("island-immediate", count, "loaded"), **in_javascript("immediate", count)}
+    )
     row("Island immediate chain", figures, "Node", 1.1, 1.0)
     stock = in_javascript("tick", count)["Node"]
     figures = alternate({"procstate": native("alternate", count, "loaded"), "Node": stock})
@@ -104,7 +116,9 @@ def growth() -> None:
         each = {name: max(peaks[name] - peaks["one"], 4) * 1024 / size for name, size in sizes.items()}
         row(f"{count:,} native {crowd}, memory", each, "a tenth", show=lambda size: f"{size:.0f} B")
     count = 10_000
-    figures = alternate({"procstate": island("listeners", count), "Node": in_javascript("listeners", count)["Node"]})
+    figures = alternate(
+        {"procstate": island("listeners", count), "Node": in_javascript("listeners", count)["Node"]}
+    )
     row(f"{count:,} island once listeners", figures, "Node")
 
 

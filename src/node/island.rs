@@ -29,8 +29,10 @@ pub struct Island {
 #[derive(Clone)]
 pub struct Function {
     identity: u64,
-    callback: Rc<dyn Fn(&str) -> Result<String, Thrown>>,
+    callback: Rc<TextCallback>,
 }
+
+type TextCallback = dyn Fn(&str) -> Result<String, Thrown>;
 
 /// One argument of a call.
 #[derive(Clone, Debug)]

@@ -65,6 +65,7 @@ impl Queue {
         self.jobs.borrow().is_empty()
     }
 
+    #[cfg(feature = "node")]
     pub fn unplaced(&self) -> usize {
         self.unplaced.get()
     }

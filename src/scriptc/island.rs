@@ -33,8 +33,8 @@ pub unsafe extern "C" fn scriptc_core_locate_island(
     main_stack: *const usize,
 ) {
     BUILT.set(Some((built, main_stack)));
-    // SAFETY: the variable is a static of the adapter's, which only this thread writes.
     stack::set_main_stack_hint(|| {
+        // SAFETY: the variable is a static of the adapter's, which only this thread writes.
         BUILT.get().map_or(0, |(_, main_stack)| unsafe { main_stack.read_volatile() })
     });
 }

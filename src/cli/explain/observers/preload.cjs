@@ -21,7 +21,7 @@ delete require.cache[__filename];
 
 // Workers inherit the preload, but have no signals and no exit status.
 if (require('node:worker_threads').isMainThread) {
-  const [, original] = /** @type {string[]} */ (process.env.NODE_OPTIONS?.match(/^--require "(?:[^"\\]|\\.)*"(?: (.*))?$/s));
+  const original = process.env.NODE_OPTIONS?.match(/^--require "(?:[^"\\]|\\.)*"(?: (.*))?$/s)?.[1];
   if (original === undefined) delete process.env.NODE_OPTIONS;
   else process.env.NODE_OPTIONS = original;
   load('stock_node.cjs').observe(load('observe_process.cjs'), `${__dirname}/node.jsonl`);
