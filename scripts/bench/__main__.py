@@ -8,6 +8,7 @@ import sections
 SECTIONS: dict[str, Callable[[], None]] = {
     "state": sections.state,
     "jobs": sections.jobs,
+    "built": sections.built,
     "growth": sections.growth,
     "tools": sections.tools,
 }

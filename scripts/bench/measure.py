@@ -22,10 +22,12 @@ def output(command: Command, cwd: Path = ROOT) -> str:
 
 
 @functools.cache
-def cargo_build(kind: str, name: str) -> Path:
+def cargo_build(kind: str, name: str, with_trace: bool = True) -> Path:
     """Builds a `bin` or an `example` with optimisation."""
-    output(["cargo", "build", "--quiet", "--release", "--locked", f"--{kind}", name])
-    return TARGET / "release" / ("examples" if kind == "example" else "") / name
+    target = TARGET if with_trace else WORK / "without-trace"
+    cargo: Command = ["cargo"] if with_trace else ["env", "PROCSTATE_BENCH_WITHOUT_TRACE=1", "cargo"]
+    output([*cargo, "build", "--quiet", "--release", "--locked", "--target-dir", target, f"--{kind}", name])
+    return target / "release" / ("examples" if kind == "example" else "") / name
 
 
 def procstate() -> Path:

@@ -1,4 +1,4 @@
-"""The benchmark's sections on the core: process state, jobs, growth and the debugging tools."""
+"""The benchmark's sections: process state, jobs, built binaries, growth and the debugging tools."""
 
 import functools
 import json
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from measure import (
     HERE,
+    ROUNDS,
     WORK,
     Command,
     alternate,
@@ -106,6 +107,28 @@ def jobs() -> None:
     row("Ticks that alternate sides (at most 12 µs)", figures, "Node", aim=2.0)
 
 
+def built() -> None:
+    heading("Built binaries")
+    ours, stock = WORK / "chains", WORK / "chains-stock"
+    output([procstate(), "build", HERE / "chains_island.ts", "-o", ours])
+    output([procstate(), "build", HERE / "chains_plain.ts", "-o", stock, "--stock"])
+    chains = (("tick", 2_000_000, 0.75, 0.4), ("await", 500_000, 1.75, 1.0), ("immediate", 200_000, 1.0, 0.4))
+    for operation, count, limit, aim in chains:
+        words = [operation, str(count)]
+        peers: dict[str, Command] = {
+            name: [*runtime, HERE / "chains_plain.ts", *words] for name, runtime in runtimes().items()
+        }
+        figures = alternate({"procstate": [ours, *words, "loaded"], **peers})
+        row(f"{operation.capitalize()} chain, Node loaded", figures, "Node", limit, aim)
+        figures = alternate({"procstate": [ours, *words], "stock scriptc": [stock, *words]})
+        row(f"{operation.capitalize()} chain, Node never loaded", figures, "stock scriptc", 1.1, 1.0)
+    times, peaks = startup(
+        {"procstate": [ours, "none", "0"], "stock scriptc": [stock, "none", "0"]}, 30 * ROUNDS
+    )
+    row("Start to end, Node never loaded", times, "stock scriptc", 1.25)
+    row("Peak memory, Node never loaded", peaks, "stock scriptc", 1.25, show=memory)
+
+
 def growth() -> None:
     heading("Cost of each, among many and among a tenth as many")
     for crowd, count in (("listeners", 100_000), ("timers", 100_000), ("children", 1_000)):
@@ -129,9 +152,27 @@ def traced(command: Command, file: Path) -> Command:
 def tools() -> None:
     heading("Tracing")
     count, file = 50_000, WORK / "trace.jsonl"
-    for side, command in (("island", island("signal", count)), ("native", native("signal", count))):
+    sides = (
+        ("island", island("signal", count), cargo_build("bin", "procstate", with_trace=False)),
+        ("native", native("signal", count), cargo_build("example", "bench-native", with_trace=False)),
+    )
+    for side, command, without_trace in sides:
+        figures = alternate({"procstate": command, "compiled out": [without_trace, *command[1:]]}, 5 * ROUNDS)
+        row(f"Untraced delivery, {side} listener", figures, "compiled out", 1.02)
         figures = alternate({"procstate": traced(command, file), "untraced": command})
         row(f"Traced delivery, {side} listener", figures, "untraced", 2.0)
+
+    # Each delivery is three events.
+    sizes = {"procstate": 1_000_000, "a tenth": 100_000}
+    readers: dict[str, Command] = {}
+    for name, events in sizes.items():
+        file = WORK / f"trace-{events}.jsonl"
+        output(traced(native("signal", events // 3), file))
+        readers[name] = ["sh", "-c", 'exec "$0" trace "$1" > /dev/null', procstate(), file]
+    times, peaks = startup(readers, rounds=3)
+    row("Reading 1,000,000 events, each", {name: times[name] / sizes[name] for name in sizes}, "a tenth")
+    row("Reading 1,000,000 events, peak memory (under 200 MB)", peaks, "a tenth", show=memory)
+
     began, cases = time.monotonic(), 500
     output([procstate(), "fuzz", "--seed", "1", "--cases", str(cases)], cwd=WORK)
     seconds = time.monotonic() - began

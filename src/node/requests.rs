@@ -38,7 +38,7 @@ impl Node {
         let [first, second, third, fourth, fifth, sixth] = arguments;
         match request {
             Request::Ready => core.share_state(self, self.whole_program),
-            Request::IsTracing => return Some(core.trace.is_some().into()),
+            Request::IsTracing => return Some(core.trace().is_some().into()),
 
             Request::EventKey => return Some(first.text()?.parse::<Event>().ok()?.key().into()),
             Request::Add => {

@@ -202,7 +202,7 @@ impl Core {
             return;
         }
         self.engine().into_iter().for_each(Engine::surrender_output);
-        if self.trace.is_some() {
+        if self.trace().is_some() {
             self.audit();
         }
         self.disconnect();

@@ -274,7 +274,7 @@ impl Core {
         let id = self.new_id();
         let identity = native.as_ref().map_or(0, |listener| listener.identity);
         let side = if native.is_some() { Side::Native } else { Side::Island };
-        let native_site = self.trace.as_ref().and(native.as_ref()).map(Listener::site);
+        let native_site = self.trace().and(native.as_ref()).map(Listener::site);
         let position = self.listeners.with(event, |list| list.add(id, identity, native, placement));
         self.record(|| Record::Add {
             event,

@@ -58,7 +58,7 @@ pub(crate) struct Core {
     inbox: &'static Inbox,
     last_id: Cell<u64>,
     pub link: engine::Link,
-    pub trace: Option<trace::Trace>,
+    trace: Option<trace::Trace>,
     listeners: listeners::Lists,
     signals: signals::Signals,
     exit: exit::Exit,

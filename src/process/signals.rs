@@ -203,7 +203,7 @@ impl Core {
             }
             heard = true;
             let event = Event::Signal(signal);
-            if self.trace.is_some() {
+            if self.trace().is_some() {
                 self.audit_event(event, &mut Vec::new());
                 self.record_lazily(true, || Record::Delivery { event });
             }
@@ -232,7 +232,7 @@ impl Core {
     /// Traces what the process leaves in the queue when it ends.
     pub(super) fn record_undelivered(&self) {
         self.record_overflow();
-        while self.trace.is_some()
+        while self.trace().is_some()
             && let Some(delivery) = self.inbox.take(true)
             && let Ok(signal) = Signal::from_number(delivery.number)
         {

@@ -237,6 +237,12 @@ impl Trace {
 }
 
 impl Core {
+    /// The benchmark compiles tracing out, to measure what it costs when it is off.
+    #[inline]
+    pub fn trace(&self) -> Option<&Trace> {
+        self.trace.as_ref().filter(|_| option_env!("PROCSTATE_BENCH_WITHOUT_TRACE").is_none())
+    }
+
     #[inline]
     pub fn record<'a>(&self, record: impl FnOnce() -> Record<'a>) {
         self.record_lazily(false, record);
@@ -246,7 +252,7 @@ impl Core {
     /// any of the program's code runs.
     #[inline]
     pub(super) fn record_lazily<'a>(&self, more_follows: bool, record: impl FnOnce() -> Record<'a>) {
-        if let Some(trace) = &self.trace {
+        if let Some(trace) = self.trace() {
             trace.append(record(), more_follows);
         }
     }

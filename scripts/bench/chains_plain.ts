@@ -1,0 +1,4 @@
+// For Node and stock scriptc, which has no island.
+import { start } from "./chains.ts";
+
+start();
