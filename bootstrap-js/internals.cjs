@@ -9,9 +9,9 @@
  * @property {(name: string) => number} eventKey
  * @property {(key: number, prepend: boolean, once: boolean, identity?: number, name?: string, site?: string) => number} add
  * @property {(key: number, id: number, reason: number) => void} remove
- * @property {(key: number, code?: number) => number} beginEmit
+ * @property {(pass: number, key: number, code?: number) => number} beginEmit Answers as `nextListener` does.
  * @property {(pass: number) => number} nextListener An id, negated if it has just expired, or 0.
- * @property {(pass: number) => void} endEmit
+ * @property {(pass: number) => void} endEmit For a pass that has not reached its last entry.
  * @property {(key: number) => number} arm A negative errno, or 0.
  * @property {(key: number) => void} disarm
  * @property {(pid: number, signal: number) => number | undefined} killIfArmed

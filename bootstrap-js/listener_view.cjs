@@ -1,12 +1,14 @@
 'use strict';
 // `process`'s listener arrays are the island's view of the core's lists. This file tells the core
-// of each edit to them. It uses no array method, since a program may have replaced them.
+// of each edit to them. It looks up no array method, since a program may have replaced them.
 
 const { internalBinding, native, tracing } = require('./internals.cjs');
 const { identityOf } = require('./native_functions.cjs');
 
 const callSite = tracing ? require('./observe_process.cjs').callSite : undefined;
 const { signals } = internalBinding('constants').os;
+const { apply } = Reflect;
+const { pop, shift, splice, unshift } = Array.prototype;
 /** Why a registration was removed, as the core numbers the reasons. */
 const [OFF, ALL, UNSEEN] = [0, 1, 2];
 
@@ -29,6 +31,8 @@ class List {
   constructor(name) {
     this.name = name;
     this.key = native.eventKey(name);
+    /** @type {number | undefined} If the event is a signal. */
+    this.number = signals[name];
     /** @type {Entry[]} What the core holds, in its order. */
     this.entries = [];
     /** How many emits are reading `entries`, which is then copied before an edit. */
@@ -63,9 +67,8 @@ class List {
   add(raw, prepend) {
     const id = this.arriving || this.register(raw, prepend);
     const entries = this.editable();
-    let index = entries.length;
-    for (; prepend && index > 0; index--) entries[index] = entries[index - 1];
-    entries[index] = { id, raw };
+    if (prepend) apply(unshift, entries, [{ id, raw }]);
+    else entries[entries.length] = { id, raw };
     this.arriving = 0;
   }
 
@@ -86,8 +89,9 @@ class List {
    */
   forget(index) {
     const entries = this.editable();
-    for (let i = index + 1; i < entries.length; i++) entries[i - 1] = entries[i];
-    entries.length--;
+    if (index === entries.length - 1) apply(pop, entries, []);
+    else if (index === 0) apply(shift, entries, []);
+    else apply(splice, entries, [index, 1]);
   }
 
   /** @param {number} id */
@@ -148,6 +152,8 @@ class List {
 
 /** @type {Record<string, List | null>} Null until first use. */
 const byName = Object.create(null);
+/** Each edit asks for its list several times. @type {List | undefined} */
+let latest;
 for (const name of [...Object.keys(signals), 'exit', 'beforeExit', 'uncaughtException', 'unhandledRejection']) byName[name] = null;
 
 /**
@@ -156,8 +162,9 @@ for (const name of [...Object.keys(signals), 'exit', 'beforeExit', 'uncaughtExce
  */
 function listOf(name) {
   if (typeof name !== 'string') return undefined;
+  if (latest?.name === name) return latest;
   const list = byName[name];
-  return list === null ? (byName[name] = new List(name)) : list;
+  return list === undefined ? undefined : (latest = list ?? (byName[name] = new List(name)));
 }
 
 /** @param {string} name An event that the core is known to own. */

@@ -1,7 +1,8 @@
 'use strict';
-// The host's files travel inside the binary, so they get a `require` of their own.
+// The host's files travel inside the binary, so they get a `require` of their own. They get `process`
+// too, as the global is a slow accessor that a program may replace.
 
-/** @typedef {(module: { exports: unknown }, require: (id: string) => unknown) => void} Script */
+/** @typedef {(module: { exports: unknown }, require: (id: string) => unknown, process: NodeJS.Process) => void} Script */
 
 /**
  * Loads the host. This file's own `require` is Node's internal one, which reaches every built-in.
@@ -18,7 +19,7 @@ module.exports = function loadHost(scripts, native) {
     if (script === undefined) {
       if (!id.startsWith('./')) return require(id);
       loaded.set(id, script = { exports: {} });
-      scripts[id.slice(2)](script, load);
+      scripts[id.slice(2)](script, load, process);
     }
     return script.exports;
   }

@@ -16,6 +16,7 @@ const inherited = /** @type {any} */ (EventEmitter.prototype);
 const nodeEmit = inherited.emit;
 /** @type {EventEmitter} */
 const emitter = process;
+let lastPass = 0;
 
 /**
  * The core takes the snapshot, says who is next, and expires once entries.
@@ -26,12 +27,13 @@ function emitThroughCore(list, args) {
   list.reconcile();
   if (tracing && list.name === 'uncaughtException') native.traceUncaught(args[1] === 'unhandledRejection', messageOf(args[0]));
   const { entries } = list;
-  const pass = native.beginEmit(list.key, typeof args[0] === 'number' ? args[0] : undefined);
+  const pass = ++lastPass;
+  let next = native.beginEmit(pass, list.key, typeof args[0] === 'number' ? args[0] : undefined);
   const outer = emitting.name;
   emitting.name = list.name;
   list.readers++;
   try {
-    for (let index = 0, next; (next = native.nextListener(pass)) !== 0;) {
+    for (let index = 0; next !== 0; next = ++index < entries.length ? native.nextListener(pass) : 0) {
       const id = next < 0 ? -next : next;
       while (entries[index].id !== id) index++;
       // The once wrapper takes itself out of the view.
@@ -41,38 +43,38 @@ function emitThroughCore(list, args) {
   } finally {
     emitting.name = outer;
     if (list.entries === entries) list.readers--;
-    native.endEmit(pass);
+    if (next !== 0) native.endEmit(pass);
   }
   return entries.length > 0;
 }
 
 /**
- * @param {string} method
+ * Follows an edit that an inherited method has just made, and passes on its result.
+ * @param {unknown} result
  * @param {unknown} receiver
- * @param {IArguments} args
+ * @param {unknown} type
  */
-function edit(method, receiver, args) {
-  const result = apply(inherited[method], receiver, args);
-  if (receiver === process) listOf(args[0])?.follow(method === 'prependListener');
+function followed(result, receiver, type, prepended = false) {
+  if (receiver === process) listOf(type)?.follow(prepended);
   return result;
 }
 
 /** @type {Record<string, (this: unknown, ...args: any[]) => unknown>} */
 const methods = {
-  addListener(_type, _listener) {
-    return edit('on', this, arguments);
+  addListener(type, _listener) {
+    return followed(apply(inherited.on, this, arguments), this, type);
   },
-  prependListener(_type, _listener) {
-    return edit('prependListener', this, arguments);
+  prependListener(type, _listener) {
+    return followed(apply(inherited.prependListener, this, arguments), this, type, true);
   },
-  removeListener(_type, _listener) {
-    return edit('removeListener', this, arguments);
+  removeListener(type, _listener) {
+    return followed(apply(inherited.removeListener, this, arguments), this, type);
   },
   removeAllListeners(type) {
     const list = listOf(type);
     if (list) list.reason = ALL;
     try {
-      return edit('removeAllListeners', this, arguments);
+      return followed(apply(inherited.removeAllListeners, this, arguments), this, type);
     } finally {
       if (list) list.reason = OFF;
     }
@@ -86,13 +88,12 @@ const methods = {
 /**
  * What a signal that is armed now will be emitted with, whatever is patched later.
  * @param {List} list
- * @param {number} number
  * @returns {() => unknown}
  */
-function captureEmit(list, number) {
+function captureEmit(list) {
   const emit = process.emit === methods.emit ? inherited.emit : process.emit;
-  if (emit === nodeEmit) return () => emitThroughCore(list, [list.name, number]);
-  return () => apply(emit, process, [list.name, list.name, number]);
+  if (emit === nodeEmit) return () => emitThroughCore(list, [list.name, list.number]);
+  return () => apply(emit, process, [list.name, list.name, list.number]);
 }
 
 /**

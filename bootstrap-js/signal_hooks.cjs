@@ -3,12 +3,11 @@
 // owns a signal for a listener.
 
 const { Context, runIn } = require('./async_contexts.cjs');
-const { internalBinding, native, requireInternal } = require('./internals.cjs');
+const { native, requireInternal } = require('./internals.cjs');
 const { listOf } = require('./listener_view.cjs');
 const { captureEmit } = require('./process_emitter.cjs');
 
 const { ErrnoException } = requireInternal('internal/errors');
-const { signals } = internalBinding('constants').os;
 
 /** @type {({ context: Context, emit: () => unknown } | undefined)[]} By event key. */
 const armed = new Array(256).fill(undefined);
@@ -16,14 +15,14 @@ const armed = new Array(256).fill(undefined);
 /** @param {unknown} type */
 function startListeningIfSignal(type) {
   const list = listOf(type);
-  if (list === undefined || signals[list.name] === undefined || armed[list.key] !== undefined) return;
+  if (list?.number === undefined || armed[list.key] !== undefined) return;
   const context = new Context('SIGNALWRAP');
   const errno = native.arm(list.key);
   if (errno !== 0) {
     context.destroy();
     throw new ErrnoException(errno, 'uv_signal_start');
   }
-  armed[list.key] = { context, emit: captureEmit(list, signals[list.name]) };
+  armed[list.key] = { context, emit: captureEmit(list) };
 }
 
 /** @param {unknown} type */

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import statistics
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
 WORK = TARGET / "bench"
-ROUNDS = int(os.environ.get("BENCH_ROUNDS", "7"))
+ROUNDS = int(os.environ.get("BENCH_ROUNDS", "11"))
 
 Command = Sequence[str | Path]
 
@@ -48,12 +47,12 @@ def compile_c(name: str) -> Path:
 
 
 def in_turns(samplers: Mapping[str, Callable[[], float]], rounds: int = ROUNDS) -> dict[str, float]:
-    """Takes one sample of each in turn, so that all meet the same noise, and returns the medians."""
+    """Takes one sample of each in turn, so that all meet the same noise, and returns the least of each."""
     samples: dict[str, list[float]] = {name: [] for name in samplers}
     for _ in range(rounds):
         for name, sampler in samplers.items():
             samples[name].append(sampler())
-    return {name: statistics.median(values) for name, values in samples.items()}
+    return {name: min(values) for name, values in samples.items()}
 
 
 def printed(command: Command, index: int = -1) -> float:
@@ -80,7 +79,7 @@ def startup(
             rounds,
         )
 
-    return column(-2, rounds), column(-1, 3)
+    return column(-2, rounds), column(-1, min(rounds, ROUNDS))
 
 
 def duration(nanoseconds: float) -> str:

@@ -1,6 +1,7 @@
 //! Ticks and microtasks.
 
 use std::ffi::c_void;
+use std::mem::ManuallyDrop;
 
 use super::callback::{catching, procstate_job};
 use super::status::{Failure, entry, procstate_status};
@@ -26,7 +27,8 @@ pub(crate) unsafe fn plain(job: procstate_job, data: *mut c_void) -> Result<Job,
 pub unsafe extern "C" fn procstate_next_tick(job: procstate_job, data: *mut c_void) -> procstate_status {
     entry(|process| {
         // SAFETY: the caller gave this function for this pointer.
-        process.0.queue_tick(unsafe { plain(job, data) }?);
+        let job = ManuallyDrop::new(unsafe { plain(job, data) }?);
+        process.0.queue_tick(|| ManuallyDrop::into_inner(job));
         Ok(())
     })
 }

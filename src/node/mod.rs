@@ -34,8 +34,8 @@ struct Node {
     /// Native functions that the island can reach, by identity.
     listeners: RefCell<HashMap<u64, Listener>>,
     functions: RefCell<HashMap<u64, island::Function>>,
-    /// The emits in progress, innermost last.
-    passes: RefCell<Vec<Pass>>,
+    /// The emits in progress, by rising number.
+    passes: RefCell<Vec<(u64, Pass)>>,
     pending_calls: RefCell<HashMap<u64, Settle>>,
 }
 

@@ -2,7 +2,7 @@
 
 use super::Node;
 use super::protocol::{MAX_ARGUMENTS, Request, Value, decode_emitted, origin};
-use crate::process::listeners::Provenance;
+use crate::process::listeners::{Pass, Provenance};
 use crate::process::trace::{Record, Removal, Side};
 use crate::sys::send;
 use crate::{Error, Event, Placement, Signal, Thrown};
@@ -52,23 +52,14 @@ impl Node {
                 core.unregister(event_of(first)?, second.id(), reason);
             }
             Request::BeginEmit => {
-                let mut passes = self.passes.borrow_mut();
-                passes.push(core.begin_pass(event_of(first)?, second.int()));
-                return Some((passes.len() - 1).into());
+                let pass = core.begin_pass(event_of(second)?, third.int());
+                return Some(self.next_listener(first.id(), pass).into());
             }
             Request::NextListener => {
-                let next = core.advance(self.passes.borrow_mut().get_mut(first.id() as usize)?);
-                let signed =
-                    next.map_or(0, |(entry, expired)| entry.id as i64 * if expired { -1 } else { 1 });
-                return Some(signed.into());
+                let next = self.take_pass(first.id()).map_or(0, |pass| self.next_listener(first.id(), pass));
+                return Some(next.into());
             }
-            // A terminated script skips its `finally`, so deeper passes may still be here.
-            Request::EndEmit => {
-                while self.passes.borrow().len() > first.id() as usize {
-                    let ended = self.passes.borrow_mut().pop();
-                    drop(ended);
-                }
-            }
+            Request::EndEmit => drop(self.take_pass(first.id())),
             Request::Arm => {
                 return Some(Value::from(match core.arm(signal_of(first)?) {
                     Ok(()) => 0,
@@ -146,6 +137,25 @@ impl Node {
             }
         }
         None
+    }
+
+    /// Keeps the pass only if it has more entries, so that a lone listener takes one request.
+    fn next_listener(&self, number: u64, mut pass: Pass) -> i64 {
+        let next = self.core.advance(&mut pass);
+        if !pass.is_over() {
+            self.passes.borrow_mut().push((number, pass));
+        }
+        next.map_or(0, |(entry, expired)| entry.id as i64 * if expired { -1 } else { 1 })
+    }
+
+    /// A terminated script skips its `finally`, so later passes may still be here.
+    fn take_pass(&self, number: u64) -> Option<Pass> {
+        loop {
+            let (found, pass) = self.passes.borrow_mut().pop_if(|(other, _)| *other >= number)?;
+            if found == number {
+                return Some(pass);
+            }
+        }
     }
 
     /// The answer after the program's own native code has run: its throw, if any.

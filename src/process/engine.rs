@@ -231,27 +231,33 @@ impl Core {
         self.link.placing.set(false);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn engine_status(&self) -> Option<Status> {
-        self.link.status.get().or_else(|| {
-            self.link.status.set(Some(self.engine()?.status()));
-            self.link.status.get()
-        })
+        let known = self.link.status.get();
+        if known.is_some() || self.link.engine.get().is_none() { known } else { self.ask_for_status() }
+    }
+
+    #[inline(never)]
+    fn ask_for_status(&self) -> Option<Status> {
+        self.link.status.set(Some(self.engine()?.status()));
+        self.link.status.get()
     }
 
     /// The async context that a callback made now must run in.
-    #[inline]
+    #[inline(always)]
     pub fn capture_context(&self) -> Context {
-        if self.engine_status()?.root_context {
-            return None;
-        }
+        if self.engine_status()?.root_context { None } else { self.capture_store() }
+    }
+
+    #[inline(never)]
+    fn capture_store(&self) -> Context {
         let known = self.link.context.take();
         let context = known.or_else(|| self.engine()?.capture_context().map(Rc::new));
         self.link.context.set(context.clone());
         context
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_in_context(&self, context: &Context) -> bool {
         let status = self.engine_status();
         context.is_none() && status.is_none_or(|status| status.root_context)

@@ -91,7 +91,7 @@ impl Core {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_exiting(&self) -> bool {
         let status = self.engine_status();
         status.map_or(self.exit.exiting.get(), |status| status.exiting)

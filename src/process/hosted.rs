@@ -10,6 +10,9 @@ use super::trace::Record;
 use super::watches::Change;
 use crate::{Event, Interest, Signal};
 
+/// Handles that addons put on the loop get a real turn after this many empty ones.
+pub(super) const SKIPPED_TURNS: usize = 64;
+
 /// What Node's loop must do for native I/O.
 pub(crate) struct IoState {
     pub alive: bool,
@@ -103,6 +106,17 @@ impl Core {
     pub fn after_poll(&'static self) {
         self.inbox.queue.stay_awake();
         self.finish_poll();
+        // A signal that a listener has raised waits a turn, which need not be run if it is empty.
+        for _ in 0..SKIPPED_TURNS {
+            let Some(engine) = self.engine().filter(|_| self.has_deliveries()) else { break };
+            self.depart();
+            if self.native_loop.lingering.get() || !engine.is_alive() || !engine.turn_is_empty() {
+                break;
+            }
+            self.read_sources();
+            self.begin_poll();
+            self.finish_poll();
+        }
     }
 
     /// Whether a turn of the one loop would run nothing but native immediates.

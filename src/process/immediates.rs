@@ -186,15 +186,13 @@ impl Core {
     /// An immediate's placeholder has come up.
     ///
     /// If all it does is queue one more, and the turn in between would run nothing, that one runs
-    /// here. Handles that addons put on the loop still get a real turn now and then.
+    /// here.
     #[cfg(feature = "node")]
     pub fn run_placed_immediate(&'static self, id: u64) -> Result<(), crate::Thrown> {
-        const SKIPPED_TURNS: usize = 64;
-
         let immediates = &self.immediates;
         let slot = immediates.placed.borrow_mut().remove(&id);
         slot.and_then(|slot| slot.job).map_or(Ok(()), Job::run)?;
-        for _ in 0..SKIPPED_TURNS {
+        for _ in 0..super::hosted::SKIPPED_TURNS {
             let alone = immediates.unplaced() == 1 && immediates.hold_loop();
             if !alone || self.has_jobs() || !self.next_poll_is_empty() {
                 break;

@@ -6,6 +6,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use super::engine::Context;
@@ -28,13 +29,13 @@ impl Job {
         Self::Boxed(Box::new(move || callback().into_result()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn run(self) -> Result<(), Thrown> {
-        guarded(|| match self {
-            Self::Boxed(callback) => callback(),
-            Self::Plain(callback, first, second) => callback(first, second),
-            Self::Task(task) => task.resume(),
-        })
+        match self {
+            Self::Boxed(callback) => guarded(callback),
+            Self::Plain(callback, first, second) => guarded(move || callback(first, second)),
+            Self::Task(task) => guarded(|| task.resume()),
+        }
     }
 }
 
@@ -43,14 +44,17 @@ pub(crate) struct Interrupted;
 
 #[derive(Default)]
 pub(crate) struct Queue {
-    jobs: RefCell<VecDeque<Job>>,
+    /// The queue is never dropped. With no destructor to run on a panic, a job travels in registers,
+    /// which halves its cost.
+    jobs: RefCell<VecDeque<ManuallyDrop<Job>>>,
     /// How many at the back have no placeholder.
     unplaced: Cell<usize>,
 }
 
 impl Queue {
-    #[inline]
+    #[inline(always)]
     fn push(&self, job: Job) {
+        let job = ManuallyDrop::new(job);
         self.jobs.borrow_mut().push_back(job);
         self.unplaced.update(|count| count + 1);
     }
@@ -76,7 +80,7 @@ impl Queue {
     }
 
     /// The oldest job, if no placeholder stands for it.
-    #[inline]
+    #[inline(always)]
     fn pop_unplaced(&self) -> Option<Job> {
         let mut jobs = self.jobs.borrow_mut();
         if jobs.len() != self.unplaced.get() {
@@ -84,13 +88,13 @@ impl Queue {
         }
         let job = jobs.pop_front()?;
         self.unplaced.set(jobs.len());
-        Some(job)
+        Some(ManuallyDrop::into_inner(job))
     }
 
     #[cfg(feature = "node")]
     fn run_placed(&self) -> Result<(), Thrown> {
         let job = self.jobs.borrow_mut().pop_front();
-        job.map_or(Ok(()), Job::run)
+        job.map(ManuallyDrop::into_inner).map_or(Ok(()), Job::run)
     }
 }
 
@@ -98,7 +102,7 @@ impl Process {
     /// `process.nextTick`: runs at the next checkpoint, before microtasks.
     #[inline]
     pub fn next_tick<O: Outcome>(self, callback: impl FnOnce() -> O + 'static) {
-        self.0.queue_tick(Job::new(callback));
+        self.0.queue_tick(|| Job::new(callback));
     }
 
     /// `queueMicrotask`: runs at the next checkpoint, in one queue with promise jobs.
@@ -109,14 +113,14 @@ impl Process {
 }
 
 impl Core {
-    #[inline]
-    pub fn queue_tick(&self, job: Job) {
+    #[inline(always)]
+    pub fn queue_tick(&self, job: impl FnOnce() -> Job) {
         if !self.is_exiting() {
-            self.ticks.push(job);
+            self.ticks.push(job());
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn queue_microtask(&self, job: Job) {
         self.microtasks.push(job);
     }
@@ -207,14 +211,24 @@ impl Core {
     pub fn run_placed_microtask(&self) -> Result<(), Thrown> {
         self.microtasks.run_placed()?;
         while self.microtasks.has_unplaced()
-            && let Some(status) = self.engine_status()
-            && status.no_microtasks
-            && !status.hooked
+            && self.island_lets_microtasks_pass()
             && let Some(job) = self.microtasks.pop_unplaced()
         {
             job.run()?;
         }
         Ok(())
+    }
+
+    /// Whether a microtask that the running one queued now would be the very next thing to run.
+    #[cfg(feature = "capi")]
+    #[inline]
+    pub fn new_microtask_is_next(&self) -> bool {
+        self.microtasks.is_empty() && self.island_lets_microtasks_pass()
+    }
+
+    #[inline]
+    fn island_lets_microtasks_pass(&self) -> bool {
+        self.engine_status().is_none_or(|status| status.no_microtasks && !status.hooked)
     }
 
     fn is_hooked(&self) -> bool {

@@ -128,6 +128,12 @@ pub(crate) struct Pass {
     entries: vec::IntoIter<Entry>,
 }
 
+impl Pass {
+    pub fn is_over(&self) -> bool {
+        self.entries.len() == 0
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Lists(RefCell<BTreeMap<u8, Registry<Option<Listener>>>>);
 
@@ -330,7 +336,7 @@ impl Core {
         }
         let code = if let Emitted::Code(code) = emitted { Some(*code) } else { None };
         let mut pass = self.begin_pass(event, code);
-        let heard = pass.entries.len() > 0;
+        let heard = !pass.is_over();
         while let Some((entry, expired)) = self.advance(&mut pass) {
             // An earlier listener of this very pass may have loaded Node.
             match self.view_of(event) {

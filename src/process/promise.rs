@@ -16,7 +16,15 @@ use crate::{Outcome, Thrown};
 ///
 /// Reactions are microtasks, in the order in which they were added, and even a settled promise
 /// takes one to await. A rejection with no reaction by the end of the checkpoint is unhandled.
-pub struct Promise<T>(Rc<Shared<T>>);
+#[derive(Clone)]
+pub struct Promise<T>(Form<T>);
+
+#[derive(Clone)]
+enum Form<T> {
+    /// Fulfilled from the start, so there is nothing to share and nothing to allocate.
+    Fulfilled(&'static Core, T),
+    Shared(Rc<Shared<T>>),
+}
 
 /// Settles one [`Promise`]. Dropping it leaves the promise pending.
 pub struct Resolver<T>(Rc<Shared<T>>);
@@ -43,14 +51,12 @@ impl Process {
             reactions: RefCell::default(),
             unhandled: Cell::new(None),
         });
-        (Promise(Rc::clone(&shared)), Resolver(shared))
+        (Promise(Form::Shared(Rc::clone(&shared))), Resolver(shared))
     }
 
     /// `Promise.resolve(value)`.
     pub fn resolved<T>(self, value: T) -> Promise<T> {
-        let (promise, resolver) = self.promise();
-        resolver.resolve(value);
-        promise
+        Promise(Form::Fulfilled(self.0, value))
     }
 
     /// `Promise.reject(reason)`.
@@ -90,31 +96,50 @@ impl<T> Resolver<T> {
     }
 }
 
-impl<T> Shared<T> {
-    fn mark_handled(&self) {
-        if let Some(rejection) = self.unhandled.take() {
-            self.core.rejection_handled(&rejection);
+impl<T> Form<T> {
+    #[inline]
+    fn core(&self) -> &'static Core {
+        match self {
+            Self::Fulfilled(core, _) => core,
+            Self::Shared(shared) => shared.core,
         }
+    }
+
+    #[inline]
+    fn result(&self) -> Option<Result<&T, &Thrown>> {
+        match self {
+            Self::Fulfilled(_, value) => Some(Ok(value)),
+            Self::Shared(shared) => shared.result.get().map(Result::as_ref),
+        }
+    }
+
+    /// Notes that the promise has a handler, and returns its reactions if it is still pending.
+    #[inline]
+    fn subscribe(&self) -> Option<&RefCell<Vec<Reaction>>> {
+        let Self::Shared(shared) = self else { return None };
+        if let Some(rejection) = shared.unhandled.take() {
+            shared.core.rejection_handled(&rejection);
+        }
+        shared.result.get().is_none().then_some(&shared.reactions)
     }
 }
 
 impl<T: Clone + 'static> Promise<T> {
     /// Calls `reaction` with the result. Its throw rejects the promise that this returns.
     pub fn then<O: Outcome>(&self, reaction: impl FnOnce(Result<T, Thrown>) -> O + 'static) -> Promise<()> {
-        let core = self.0.core;
+        let core = self.0.core();
         let (next, resolver) = Process(core).promise();
         let context = core.capture_context();
-        let shared = Rc::clone(&self.0);
+        let form = self.0.clone();
         let react = Job::new(move || {
-            if let Some(result) = shared.result.get().cloned() {
-                resolver.settle(guarded(|| reaction(result).into_result()));
+            if let Some(result) = form.result() {
+                resolver.settle(guarded(|| reaction(result.cloned().map_err(Thrown::clone)).into_result()));
             }
         });
         let job = Job::new(move || core.in_context(&context, react));
-        self.0.mark_handled();
-        match self.0.result.get() {
-            Some(_) => core.queue_microtask(job),
-            None => self.0.reactions.borrow_mut().push(Reaction::Run(job)),
+        match self.0.subscribe() {
+            Some(reactions) => reactions.borrow_mut().push(Reaction::Run(job)),
+            None => core.queue_microtask(job),
         }
         next
     }
@@ -127,15 +152,9 @@ impl<T> Drop for Resolver<T> {
     }
 }
 
-impl<T> Clone for Promise<T> {
-    fn clone(&self) -> Self {
-        Self(Rc::clone(&self.0))
-    }
-}
-
 impl<T> fmt::Debug for Promise<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self.0.result.get() {
+        formatter.write_str(match self.0.result() {
             None => "Promise(pending)",
             Some(Ok(_)) => "Promise(fulfilled)",
             Some(Err(_)) => "Promise(rejected)",
@@ -146,31 +165,36 @@ impl<T> fmt::Debug for Promise<T> {
 /// One `await` of a [`Promise`].
 #[must_use = "futures do nothing unless awaited"]
 pub struct PromiseFuture<T> {
-    shared: Rc<Shared<T>>,
+    form: Form<T>,
     subscribed: bool,
 }
+
+// The value is never pinned.
+impl<T> Unpin for PromiseFuture<T> {}
 
 impl<T: Clone> IntoFuture for Promise<T> {
     type Output = Result<T, Thrown>;
     type IntoFuture = PromiseFuture<T>;
 
     fn into_future(self) -> PromiseFuture<T> {
-        PromiseFuture { shared: self.0, subscribed: false }
+        PromiseFuture { form: self.0, subscribed: false }
     }
 }
 
 impl<T: Clone> Future for PromiseFuture<T> {
     type Output = Result<T, Thrown>;
 
+    #[inline]
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let first = !std::mem::replace(&mut self.subscribed, true);
-        let (shared, waker) = (&self.shared, context.waker());
-        shared.mark_handled();
-        match shared.result.get() {
-            Some(result) if !first => return Poll::Ready(result.clone()),
-            Some(_) => shared.core.wake(waker),
-            None => {
-                let mut reactions = shared.reactions.borrow_mut();
+        let (form, waker) = (&self.form, context.waker());
+        if !first && let Some(result) = form.result() {
+            return Poll::Ready(result.cloned().map_err(Thrown::clone));
+        }
+        match form.subscribe() {
+            None => form.core().wake(waker),
+            Some(reactions) => {
+                let mut reactions = reactions.borrow_mut();
                 let is_ours = |reaction: &Reaction| match reaction {
                     Reaction::Wake(known) => known.will_wake(waker),
                     Reaction::Run(_) => false,

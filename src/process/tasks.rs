@@ -102,6 +102,7 @@ impl Process {
 }
 
 impl Task {
+    #[inline]
     pub(super) fn resume(self: Rc<Self>) -> Result<(), Thrown> {
         self.queued.set(false);
         let (core, context) = (self.core, self.context.take());
@@ -109,10 +110,15 @@ impl Task {
             self.poll();
             return Ok(());
         }
-        core.in_context(&context, Job::new(move || self.poll()))
+        self.resume_in(&context)
     }
 
-    #[inline]
+    #[inline(never)]
+    fn resume_in(self: Rc<Self>, context: &Context) -> Result<(), Thrown> {
+        self.core.in_context(context, Job::new(move || self.poll()))
+    }
+
+    #[inline(always)]
     fn poll(self: Rc<Self>) {
         let Some(mut future) = self.future.take() else {
             return;
@@ -129,7 +135,7 @@ impl Task {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn queue(self: &Rc<Self>) {
         if !self.queued.replace(true) {
             self.core.queue_microtask(Job::Task(Rc::clone(self)));

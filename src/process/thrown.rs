@@ -107,7 +107,7 @@ impl Thrown {
 }
 
 /// Runs a program's own code, and turns its panic into a throw.
-#[inline]
+#[inline(always)]
 pub(crate) fn guarded<T>(run: impl FnOnce() -> Result<T, Thrown>) -> Result<T, Thrown> {
     catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| Err(Thrown::from_panic(&*panic)))
 }

@@ -150,6 +150,8 @@ impl<'a> Program<'a> {
             flags.extend(Adapter::wraps());
             // Loading one more shared library would be a fifth of a small program's start-up.
             flags.push("-static-libgcc".into());
+            // With each module's code in one place, a run maps few pages of what it does not use.
+            flags.push("-Wl,--sort-section=name".into());
             flags.extend(library::SYSTEM_LIBRARIES.map(String::from));
         } else {
             inputs.extend(program.runtime_objects.iter().cloned());

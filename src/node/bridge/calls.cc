@@ -1,7 +1,7 @@
 // Calls between the core and the host script.
 #include <algorithm>
-#include <array>
 #include <cstring>
+#include <forward_list>
 #include <optional>
 #include <string>
 
@@ -17,7 +17,6 @@ constexpr size_t kMaxArguments = 6;
 // How many calls from the host script are on the stack.
 unsigned open_requests;
 uintptr_t stack_limit;
-std::string &last_result = *new std::string;
 // What async hooks take for the running resource while native code runs outside any callback.
 v8::Global<v8::Object> &main_body = *new v8::Global<v8::Object>;
 
@@ -34,32 +33,49 @@ Local<v8::Value> ToJavaScript(const ScrValue &value) {
   return buffer;
 }
 
-ScrValue FromJavaScript(Local<v8::Value> value, std::string &storage) {
-  if (value->IsNumber()) return {SCR_NUMBER, value.As<v8::Number>()->Value(), nullptr, 0};
-  if (value->IsUndefined()) return {};
-  if (value->IsBoolean()) return {SCR_NUMBER, value->IsTrue() ? 1.0 : 0.0, nullptr, 0};
-  if (value->IsString()) {
+// The checks that V8's header inlines come first. `storage` gives a string to keep text in.
+template <typename Storage>
+void FromJavaScript(Local<v8::Value> value, ScrValue &to, Storage storage) {
+  if (value->IsUndefined()) {
+    to = {};
+  } else if (value->IsString()) {
     const v8::String::Utf8Value text(engine.isolate, value);
-    storage.assign(*text, text.length());
-    return {SCR_TEXT, 0, storage.data(), storage.size()};
+    const std::string &kept = storage().assign(*text, text.length());
+    to = {SCR_TEXT, 0, kept.data(), kept.size()};
+  } else if (value->IsNumber()) {
+    to = {SCR_NUMBER, value.As<v8::Number>()->Value(), nullptr, 0};
+  } else if (value->IsBoolean()) {
+    to = {SCR_NUMBER, value->IsTrue() ? 1.0 : 0.0, nullptr, 0};
+  } else if (value->IsArrayBufferView()) {
+    const auto view = value.As<v8::ArrayBufferView>();
+    to = {SCR_BYTES, 0, static_cast<const char *>(view->Buffer()->Data()) + view->ByteOffset(), view->ByteLength()};
+  } else {
+    to = {};
   }
-  if (!value->IsArrayBufferView()) return {};
-  const auto view = value.As<v8::ArrayBufferView>();
-  const char *data = static_cast<const char *>(view->Buffer()->Data());
-  return {SCR_BYTES, 0, data + view->ByteOffset(), view->ByteLength()};
+}
+
+std::string &LastResult() {
+  static std::string &text = *new std::string;
+  return text;
 }
 
 void OnRequest(const v8::FunctionCallbackInfo<v8::Value> &info) {
   const size_t count = std::min<size_t>(info.Length(), kMaxArguments);
-  std::array<std::string, kMaxArguments> storage;
+  std::forward_list<std::string> texts;
   ScrValue arguments[kMaxArguments];
-  for (size_t i = 0; i < count; i++) arguments[i] = FromJavaScript(info[static_cast<int>(i)], storage[i]);
+  for (size_t i = 0; i < count; i++) {
+    FromJavaScript(info[static_cast<int>(i)], arguments[i], [&]() -> std::string & { return texts.emplace_front(); });
+  }
   ScrValue result{};
   open_requests++;
   engine.host->request(info.Data().As<v8::Uint32>()->Value(), arguments, count, &result);
   open_requests--;
   FollowStackLimit();
-  if (result.kind != SCR_UNDEFINED) info.GetReturnValue().Set(ToJavaScript(result));
+  if (result.kind == SCR_NUMBER) {
+    info.GetReturnValue().Set(result.number);
+  } else if (result.kind != SCR_UNDEFINED) {
+    info.GetReturnValue().Set(ToJavaScript(result));
+  }
 }
 
 struct Arguments {
@@ -139,14 +155,14 @@ uint32_t Call(uint32_t entry, const ScrValue *given, size_t count, ScrValue *res
   v8::TryCatch caught(isolate);
   Local<v8::Value> value;
   if (engine.entries[entry].Get(isolate)->Call(context, receiver, arguments.count, arguments.values).ToLocal(&value)) {
-    *result = FromJavaScript(value, last_result);
+    FromJavaScript(value, *result, LastResult);
     return SCR_DONE;
   }
   if (!caught.CanContinue()) return SCR_STOPPED;
   Local<v8::Value> error = caught.Exception();
   caught.Reset();
   if (!engine.describe.Get(isolate)->Call(context, receiver, 1, &error).ToLocal(&value)) return SCR_STOPPED;
-  *result = FromJavaScript(value, last_result);
+  FromJavaScript(value, *result, LastResult);
   return SCR_THREW;
 }
 

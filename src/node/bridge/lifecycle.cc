@@ -32,8 +32,8 @@ Local<v8::Function> CompileScript(const ScrScript &script) {
   const Local<v8::Context> context = engine.isolate->GetCurrentContext();
   const v8::ScriptOrigin origin(Text((std::string("procstate:") + script.name).c_str()));
   v8::ScriptCompiler::Source source(Text(script.source, static_cast<int>(script.length)), origin);
-  Local<v8::String> parameters[] = {Text("module"), Text("require")};
-  return v8::ScriptCompiler::CompileFunction(context, &source, 2, parameters).ToLocalChecked();
+  Local<v8::String> parameters[] = {Text("module"), Text("require"), Text("process")};
+  return v8::ScriptCompiler::CompileFunction(context, &source, 3, parameters).ToLocalChecked();
 }
 
 // A throw leaves Node's start-up with the exception pending, which Node then reports.
@@ -48,8 +48,8 @@ void LoadHost(const ScrNodeStart &options, Local<v8::Value> process, Local<v8::V
     scripts->Set(context, Text(options.scripts[i].name), CompileScript(options.scripts[i])).Check();
   }
   const Local<v8::Object> loader = v8::Object::New(isolate);
-  Local<v8::Value> loader_arguments[] = {loader, require};
-  if (CompileScript(options.scripts[0])->Call(context, loader, 2, loader_arguments).IsEmpty()) return;
+  Local<v8::Value> loader_arguments[] = {loader, require, process};
+  if (CompileScript(options.scripts[0])->Call(context, loader, 3, loader_arguments).IsEmpty()) return;
   Local<v8::Value> arguments[] = {scripts, NewRequestFunctions(options)};
   Local<v8::Value> exports;
   if (!Property(loader, "exports").As<v8::Function>()->Call(context, loader, 2, arguments).ToLocal(&exports)) {

@@ -30,16 +30,37 @@ static inline void switch_fibers(Context *from, Context *to, bool leaving_fiber)
 
 #include <scr_async.c>
 
+/* The fiber that the running microtask has resumed. */
+static ScrFiber *resumed;
+
+/* A fiber that has only queued itself, with no job before it, need not leave and come back. */
+static inline bool stays(ScrFiber *fiber) {
+  if (fiber != resumed || fiber->gen || scr_ready_len != 1 || scr_ready[scr_ready_head] != fiber ||
+      scr_nunhandled > 0 || !scriptc_core_microtask_is_next()) {
+    return false;
+  }
+  scr_ready_len = 0;
+  scr_current = fiber;
+  scr_exc_swap_cell(&fiber->exc);
+  scr_als_active = &fiber->als;
+  return true;
+}
+
 static inline void switch_fibers(Context *from, Context *to, bool leaving_fiber) {
   /* A fiber's context is its first field. */
-  bool waits = leaving_fiber && adapter_program.start_island && !((ScrFiber *)from)->done;
+  ScrFiber *fiber = (ScrFiber *)from;
+  if (leaving_fiber && stays(fiber)) return;
+  bool waits = leaving_fiber && adapter_program.start_island && !fiber->done;
   const void *async_context = from->async_context = waits ? scriptc_core_capture_context() : NULL;
   swap_context(from, to);
   if (async_context) scriptc_core_release_context(async_context);
 }
 
 static void run_ready(void *fiber) {
+  /* Another fiber may get a plain callback's address once that is freed. */
+  resumed = ((ScrFiber *)fiber)->stack ? fiber : NULL;
   scr_resume_fiber(fiber);
+  resumed = NULL;
   adapter_leave();
 }
 

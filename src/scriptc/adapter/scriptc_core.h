@@ -39,6 +39,9 @@ const void *scriptc_core_capture_context(void);
 
 void scriptc_core_release_context(const void *context);
 
+// Whether a fiber that a microtask has resumed would be resumed again at once, if it waited now.
+bool scriptc_core_microtask_is_next(void);
+
 // Queues a microtask that runs in `context`.
 void scriptc_core_queue_resumption(procstate_job job, void *data, const void *context);
 
