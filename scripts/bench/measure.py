@@ -2,6 +2,7 @@
 
 import functools
 import os
+import statistics
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -13,6 +14,8 @@ WORK = TARGET / "bench"
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", "11"))
 
 Command = Sequence[str | Path]
+# Each program's samples, by round.
+Figures = dict[str, list[float]]
 
 
 def output(command: Command, cwd: Path = ROOT) -> str:
@@ -46,30 +49,28 @@ def compile_c(name: str) -> Path:
     return WORK / name
 
 
-def in_turns(samplers: Mapping[str, Callable[[], float]], rounds: int = ROUNDS) -> dict[str, float]:
-    """Takes one sample of each in turn, so that all meet the same noise, and returns the least of each."""
-    samples: dict[str, list[float]] = {name: [] for name in samplers}
+def in_turns(samplers: Mapping[str, Callable[[], float]], rounds: int = ROUNDS) -> Figures:
+    """Takes one sample of each in turn, so that all meet the same noise."""
+    samples: Figures = {name: [] for name in samplers}
     for _ in range(rounds):
         for name, sampler in samplers.items():
             samples[name].append(sampler())
-    return {name: min(values) for name, values in samples.items()}
+    return samples
 
 
 def printed(command: Command, index: int = -1) -> float:
     return float(output(command).split()[index])
 
 
-def alternate(commands: Mapping[str, Command], rounds: int = ROUNDS) -> dict[str, float]:
+def alternate(commands: Mapping[str, Command], rounds: int = ROUNDS) -> Figures:
     """For programs that time themselves and print nanoseconds per operation last."""
     return in_turns({name: functools.partial(printed, command) for name, command in commands.items()}, rounds)
 
 
-def startup(
-    commands: Mapping[str, Command], rounds: int = 5 * ROUNDS
-) -> tuple[dict[str, float], dict[str, float]]:
+def startup(commands: Mapping[str, Command], rounds: int = 3 * ROUNDS) -> tuple[Figures, Figures]:
     """Nanoseconds from start to end, and peak resident kibibytes."""
 
-    def column(index: int, rounds: int) -> dict[str, float]:
+    def column(index: int) -> Figures:
         launch = compile_c("launch")
         return in_turns(
             {
@@ -79,7 +80,7 @@ def startup(
             rounds,
         )
 
-    return column(-2, rounds), column(-1, min(rounds, ROUNDS))
+    return column(-2), column(-1)
 
 
 def duration(nanoseconds: float) -> str:
@@ -101,17 +102,17 @@ def heading(title: str) -> None:
 
 def row(
     label: str,
-    figures: Mapping[str, float],
+    figures: Figures,
     peer: str,
     limit: float | None = None,
     aim: float | None = None,
     show: Callable[[float], str] = duration,
 ) -> None:
-    """Prints `figures["procstate"]` as a ratio to `figures[peer]`, and the other figures beside it."""
-    ours, ratio = figures["procstate"], figures["procstate"] / figures[peer]
-    others = ", ".join(
-        f"{name} {show(value)}" for name, value in figures.items() if name not in ("procstate", peer)
-    )
+    """Prints each median, and the median of each round's ratio of "procstate" to `peer`."""
+    ratio = statistics.median(a / b for a, b in zip(figures["procstate"], figures[peer], strict=True))
+    shown = {name: show(statistics.median(samples)) for name, samples in figures.items()}
+    ours, theirs = shown.pop("procstate"), shown.pop(peer)
+    others = ", ".join(f"{name} {figure}" for name, figure in shown.items())
     missed = " **missed**" if limit is not None and ratio > limit else ""
-    cells = [label, show(ours), f"{peer} {show(figures[peer])}", f"{ratio:.2f}{missed}", limit, aim, others]
+    cells = [label, ours, f"{peer} {theirs}", f"{ratio:.2f}{missed}", limit, aim, others]
     print("| " + " | ".join("" if cell is None else str(cell) for cell in cells) + " |", flush=True)

@@ -135,8 +135,11 @@ def growth() -> None:
         sizes = {"procstate": count, "a tenth": count // 10}
         commands = {name: native(crowd, size) for name, size in sizes.items()}
         row(f"{count:,} native {crowd}, time", alternate(commands), "a tenth")
-        peaks = startup({**commands, "one": native(crowd, 1)}, rounds=1)[1]
-        each = {name: max(peaks[name] - peaks["one"], 4) * 1024 / size for name, size in sizes.items()}
+        peaks = startup({**commands, "one": native(crowd, 1)}, rounds=3)[1]
+        base = min(peaks["one"])
+        each = {
+            name: [max(peak - base, 4) * 1024 / size for peak in peaks[name]] for name, size in sizes.items()
+        }
         row(f"{count:,} native {crowd}, memory", each, "a tenth", show=lambda size: f"{size:.0f} B")
     count = 10_000
     figures = alternate(
@@ -151,13 +154,15 @@ def traced(command: Command, file: Path) -> Command:
 
 def tools() -> None:
     heading("Tracing")
-    count, file = 50_000, WORK / "trace.jsonl"
+    count, file = 20_000, WORK / "trace.jsonl"
     sides = (
         ("island", island("signal", count), cargo_build("bin", "procstate", with_trace=False)),
         ("native", native("signal", count), cargo_build("example", "bench-native", with_trace=False)),
     )
     for side, command, without_trace in sides:
-        figures = alternate({"procstate": command, "compiled out": [without_trace, *command[1:]]}, 5 * ROUNDS)
+        figures = alternate(
+            {"procstate": command, "compiled out": [without_trace, *command[1:]]}, 10 * ROUNDS
+        )
         row(f"Untraced delivery, {side} listener", figures, "compiled out", 1.02)
         figures = alternate({"procstate": traced(command, file), "untraced": command})
         row(f"Traced delivery, {side} listener", figures, "untraced", 2.0)
@@ -168,9 +173,10 @@ def tools() -> None:
     for name, events in sizes.items():
         file = WORK / f"trace-{events}.jsonl"
         output(traced(native("signal", events // 3), file))
-        readers[name] = ["sh", "-c", 'exec "$0" trace "$1" > /dev/null', procstate(), file]
+        readers[name] = ["/bin/sh", "-c", 'exec "$0" trace "$1" > /dev/null', procstate(), file]
     times, peaks = startup(readers, rounds=3)
-    row("Reading 1,000,000 events, each", {name: times[name] / sizes[name] for name in sizes}, "a tenth")
+    each = {name: [whole / size for whole in times[name]] for name, size in sizes.items()}
+    row("Reading 1,000,000 events, each", each, "a tenth")
     row("Reading 1,000,000 events, peak memory (under 200 MB)", peaks, "a tenth", show=memory)
 
     began, cases = time.monotonic(), 500

@@ -111,9 +111,10 @@ pub(crate) fn restore_stdio() {
         if identify(saved.fd).ok() != Some(saved.file) {
             continue;
         }
-        if let Ok(mut flags) = rustix::fs::fcntl_getfl(saved.fd) {
-            flags.set(OFlags::NONBLOCK, saved.flags.contains(OFlags::NONBLOCK));
-            _ = rustix::fs::fcntl_setfl(saved.fd, flags);
+        if let Ok(flags) = rustix::fs::fcntl_getfl(saved.fd)
+            && (flags ^ saved.flags).contains(OFlags::NONBLOCK)
+        {
+            _ = rustix::fs::fcntl_setfl(saved.fd, flags ^ OFlags::NONBLOCK);
         }
         if let Some(terminal) = saved.terminal {
             // A background job that sets the mode is stopped by SIGTTOU unless that is blocked.

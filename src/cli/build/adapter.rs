@@ -1,6 +1,6 @@
 //! Decides whether a program needs the adapter, and builds the adapter's objects for it.
 
-use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use procstate::internal::{CacheEntry, cache_key};
 
+use super::library::SYSTEM_LIBRARIES;
 use super::scriptc::{self, Compiled, Scriptc};
 use super::{C_FLAGS, compile_c, embedded};
 
@@ -65,6 +66,12 @@ fn object_name(source: &Path) -> PathBuf {
     Path::new(source.file_name().unwrap_or_default()).with_extension("o")
 }
 
+/// A linker flag for each function that this C source wraps.
+pub fn wrap_flags(source: &str) -> impl Iterator<Item = OsString> {
+    let names = source.split(" __wrap_").skip(1).filter_map(|rest| Some(rest.split_once('(')?.0));
+    names.map(|name| format!("-Wl,--wrap={name}").into())
+}
+
 impl Adapter {
     pub fn build(scriptc: &Scriptc) -> Result<Self> {
         let files = embedded::adapter();
@@ -97,11 +104,13 @@ impl Adapter {
         runtime.chain(own.map(|name| self.folder.join(name))).collect()
     }
 
-    /// A linker flag for each function that the sources wrap.
-    pub fn wraps() -> BTreeSet<String> {
-        let texts =
-            units().flat_map(|(_, text)| str::from_utf8(text).unwrap_or_default().split(" __wrap_").skip(1));
-        texts.filter_map(|rest| Some(format!("-Wl,--wrap={}", rest.split_once('(')?.0))).collect()
+    pub fn link_flags(&self) -> Vec<OsString> {
+        let wraps = units().flat_map(|(_, text)| wrap_flags(str::from_utf8(text).unwrap_or_default()));
+        let layout = ["-T".into(), self.folder.join("seldom.ld").into()];
+        // Each shared library is a fifth of a small program's start-up. Many need nothing of libm
+        // that libc does not have too.
+        let libraries = ["-static-libgcc", "-Wl,--as-needed", "-lc"].into_iter().chain(SYSTEM_LIBRARIES);
+        wraps.chain(layout).chain(libraries.map(Into::into)).collect()
     }
 
     /// Compiles what the adapter must know about this one program.

@@ -54,7 +54,7 @@ fn compile(sources: &[embedded::File], output: &Path) -> Result<()> {
             replace(&workshop.join(path), contents)?;
         }
     }
-    replace(&workshop.join("build.rs"), b"fn main() {}\n")?;
+    replace(&workshop.join("build.rs"), b"//! Only the command needs a build script.\nfn main() {}\n")?;
     Tool::new("Cargo to build its C library", "cargo", CURE).or_from_env("CARGO").run(
         "building the C library",
         CURE,

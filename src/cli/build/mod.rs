@@ -147,12 +147,7 @@ impl<'a> Program<'a> {
             let adapter = Adapter::build(&self.scriptc)?;
             inputs.extend(adapter.objects(program));
             inputs.extend([adapter.describe(program, island, self.work)?, library::static_library()?]);
-            flags.extend(Adapter::wraps());
-            // Loading one more shared library would be a fifth of a small program's start-up.
-            flags.push("-static-libgcc".into());
-            // With each module's code in one place, a run maps few pages of what it does not use.
-            flags.push("-Wl,--sort-section=name".into());
-            flags.extend(library::SYSTEM_LIBRARIES.map(String::from));
+            flags.extend(adapter.link_flags());
         } else {
             inputs.extend(program.runtime_objects.iter().cloned());
         }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::adapter::wrap_flags;
 use super::cases::Runtime;
 use super::stage::{Reader, Source};
 use super::{Program, compile_c};
@@ -24,11 +25,10 @@ pub fn plan(file: &Path, observer: &str, runner: &Runner, work: &Path) -> Result
     let (source, object) = (work.join("observer.c"), work.join("observer.o"));
     fs::write(&source, observer)?;
     compile_c(&source, &object, &program.scriptc.runtime)?;
-    let wrapped = observer.split(" __wrap_").skip(1).filter_map(|rest| Some(rest.split_once('(')?.0));
     let inputs = &mut program.compiled.runtime_objects;
     inputs.retain(|unit| !unit.ends_with(INCLUDED_UNIT));
     inputs.push(object);
-    inputs.extend(wrapped.map(|name| format!("-Wl,--wrap={name}").into()));
+    inputs.extend(wrap_flags(observer).map(PathBuf::from));
     program.link_here(&observed, Runtime::Stock)?;
 
     let plan = Plan {

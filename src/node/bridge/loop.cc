@@ -1,6 +1,6 @@
 // Native I/O on libuv, and running the loop from any phase.
 #include <fcntl.h>
-#include <poll.h>
+#include <sys/epoll.h>
 
 #include <unordered_map>
 
@@ -106,6 +106,13 @@ void RunTurnRegardless() {
 
 bool IsEmpty(const uv__queue &queue) { return queue.next == &queue; }
 
+// Half the cost of poll(2). The kernel cannot write to this buffer, so it fails with EFAULT if there
+// is an event, and leaves that event first in line for libuv.
+bool DescriptorIsReady() {
+  static const epoll_event read_only = {EPOLLIN, {}};
+  return epoll_wait(uv_backend_fd(engine.loop), const_cast<epoll_event *>(&read_only), 1, 0) != 0;
+}
+
 bool TimerIsDue() {
   const char *first = static_cast<const char *>(engine.loop->timer_heap.min);
   if (!first) return false;
@@ -159,9 +166,8 @@ bool WatchesDescriptor(int32_t fd) {
 
 bool TurnIsEmpty() {
   const uv_loop_t *loop = engine.loop;
-  pollfd backend = {uv_backend_fd(loop), POLLIN, 0};
   return QueuesAreEmpty() && !loop->closing_handles && IsEmpty(loop->pending_queue) &&
-         IsEmpty(loop->watcher_queue) && !TimerIsDue() && poll(&backend, 1, 0) == 0;
+         IsEmpty(loop->watcher_queue) && !TimerIsDue() && !DescriptorIsReady();
 }
 
 bool IsAlive() { return uv_loop_alive(engine.loop); }
