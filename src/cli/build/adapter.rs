@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use procstate::internal::{CacheEntry, cache_key};
 
-use super::library::SYSTEM_LIBRARIES;
 use super::scriptc::{self, Compiled, Scriptc};
 use super::{C_FLAGS, compile_c, embedded};
 
@@ -107,10 +106,8 @@ impl Adapter {
     pub fn link_flags(&self) -> Vec<OsString> {
         let wraps = units().flat_map(|(_, text)| wrap_flags(str::from_utf8(text).unwrap_or_default()));
         let layout = ["-T".into(), self.folder.join("seldom.ld").into()];
-        // Each shared library is a fifth of a small program's start-up. Many need nothing of libm
-        // that libc does not have too.
-        let libraries = ["-static-libgcc", "-Wl,--as-needed", "-lc"].into_iter().chain(SYSTEM_LIBRARIES);
-        wraps.chain(layout).chain(libraries.map(Into::into)).collect()
+        // Loading one more shared library would be a fifth of a small program's start-up.
+        wraps.chain(layout).chain(["-static-libgcc".into()]).collect()
     }
 
     /// Compiles what the adapter must know about this one program.

@@ -143,7 +143,8 @@ impl<'a> Program<'a> {
     fn link(&self, out: &Path, runtime: Runtime, island: Option<&Locations>) -> Result<()> {
         let program = &self.compiled;
         let (mut inputs, mut flags) = (vec![program.object.clone()], Vec::new());
-        if runtime == Runtime::Procstate && program.needs_adapter() {
+        let has_core = runtime == Runtime::Procstate && program.needs_adapter();
+        if has_core {
             let adapter = Adapter::build(&self.scriptc)?;
             inputs.extend(adapter.objects(program));
             inputs.extend([adapter.describe(program, island, self.work)?, library::static_library()?]);
@@ -155,10 +156,17 @@ impl<'a> Program<'a> {
         let failed = || format!("cannot write {}", out.display());
         let staging = tempfile::tempdir_in(out.with_file_name("")).with_context(failed)?;
         let linked = staging.path().join("binary");
-        c_compiler().run("linking", C_CURE, |cc| {
-            cc.args(["-pthread", "-Wl,--gc-sections"]).args(&inputs).args(&program.archives);
-            cc.args(&flags).args(["-lm", "-o"]).arg(&linked)
-        })?;
+        let link = |libraries: &[&str]| {
+            c_compiler().run("linking", C_CURE, |cc| {
+                cc.args(["-pthread", "-Wl,--gc-sections"]).args(&inputs).args(&program.archives);
+                cc.args(&flags).args(libraries).arg("-o").arg(&linked)
+            })
+        };
+        // Loading libm costs about as much as the core. `--as-needed` cannot leave it out, as that
+        // counts the calls of code that is dropped later.
+        if !has_core || link(&[]).is_err() {
+            link(&["-lm"])?;
+        }
         fs::rename(linked, out).with_context(failed)
     }
 }

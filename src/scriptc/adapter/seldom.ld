@@ -9,5 +9,6 @@ SECTIONS {
       .text.*4sort* .text.*4path* .text.*3std*2fs* .text.*7unicode* .text.*hashbrown*
       .text.*5trace* .text.*5audit* .text.*6hosted*
     )
+    *libgcc_eh.a:*(.text .text.*)
   }
 } INSERT AFTER .text;

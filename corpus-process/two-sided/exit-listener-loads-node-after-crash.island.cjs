@@ -1,0 +1,1 @@
+exports.late = () => { console.log(process.exitCode, process.listenerCount('exit')); process.exitCode = 9; process.on('exit', () => console.log('never')); Promise.resolve().then(() => console.log('never2')); };
