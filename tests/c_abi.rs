@@ -60,6 +60,20 @@ fn the_functions_keep_their_word() {
 }
 
 #[test]
+fn the_audit_reports_a_replaced_handler_and_traces_it() {
+    let scratch = Scratch::new();
+    let binary = link_statically("tests/c/abi.c", &scratch);
+    let mut audit = check(&binary, "audit");
+    let ran = audit.env("PROCSTATE_TRACE", scratch.join("trace")).run().exits(0);
+    assert_eq!(ran.stdout, "SIGHUP\nsomeone else replaced its handler\n");
+    let timeline = procstate().arg("trace").arg(scratch.join("trace")).run().exits(0);
+    let timeline = timeline.stdout_has("audit of SIGHUP: handler-replaced").stdout;
+    let offset = timeline.split_once("program+").unwrap().1.split(',').next().unwrap();
+    let resolved = Command::new("addr2line").arg("-fe").arg(binary).arg(offset).run().exits(0);
+    resolved.stdout_has("tell\n").stdout_has("tests/c/abi.c:");
+}
+
+#[test]
 fn valgrind_finds_no_fault_or_leak() {
     let scratch = Scratch::new();
     let binary = link_statically("tests/c/abi.c", &scratch);

@@ -9,6 +9,7 @@ use std::rc::{Rc, Weak};
 use super::callback::{Data, catching, procstate_job};
 use super::status::{Failure, entry, procstate_status};
 use super::text::{LentThrown, c_string, procstate_thrown, text};
+use crate::process::listeners::Site;
 use crate::{Emitted, Event, Listener, Origin, Placement, Process};
 
 /// The registration leaves the list just before its first call.
@@ -125,27 +126,33 @@ pub unsafe extern "C" fn procstate_on(
     release: procstate_job,
     data: *mut c_void,
 ) -> procstate_status {
-    let data = Data { pointer: data, release };
+    let (data, site) = (Data { pointer: data, release }, listener.map_or(0, |function| function as usize));
     // SAFETY: the name is null or a C string, and the function goes with the data.
-    entry(|process| unsafe { add(process, event, flags, listener, data) })
+    entry(|process| unsafe { add(process, event, flags, listener, data, site) })
 }
 
-unsafe fn add(
+/// `site` is the address by which the trace names the listener.
+///
+/// # Safety
+/// As for `procstate_on`.
+pub(crate) unsafe fn add(
     process: Process,
     event: *const c_char,
     flags: u32,
     function: procstate_listener,
     data: Data,
+    site: usize,
 ) -> Result<(), Failure> {
     if flags & !(PROCSTATE_ONCE | PROCSTATE_PREPEND) != 0 {
         return Err(Failure::invalid(format!("{flags:#x} has an unknown flag")));
     }
     let placement = Placement { once: flags & PROCSTATE_ONCE != 0, prepend: flags & PROCSTATE_PREPEND != 0 };
     // SAFETY: as for `procstate_on`.
-    let (event, listener) = unsafe {
+    let (event, mut listener) = unsafe {
         let event = event_named(event)?;
         (event, listener(event, function, data)?)
     };
+    listener.site = Site::Code(site);
     Ok(process.add_listener(event, &listener, placement)?)
 }
 

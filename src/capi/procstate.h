@@ -61,6 +61,9 @@ typedef enum procstate_status {
   PROCSTATE_PANIC = 9,
 } procstate_status;
 
+// Gets an event's name and a sentence on what is wrong with it. Both last until it returns.
+typedef void (*procstate_finding)(void *data, const char *event, const char *problem);
+
 // An error, or any other value that was thrown. In one that procstate gives you, `name` and
 // `message` are never null. In one that you give, any field may be.
 typedef struct procstate_thrown {
@@ -157,6 +160,10 @@ enum procstate_status procstate_adopt_node_startup(void);
 // Writes to descriptor 1 or 2, in one order with the island's output. What a non-blocking
 // descriptor does not take is queued, and flushed at exit.
 enum procstate_status procstate_write(int32_t descriptor, const void *bytes, size_t length);
+
+// Compares the core's lists, the island's and the kernel's dispositions, and calls `report` for
+// each disagreement. The findings also go into the trace.
+enum procstate_status procstate_audit(procstate_finding report, void *data);
 
 // Makes the running callback throw a copy of `thrown` when it returns.
 enum procstate_status procstate_throw(const struct procstate_thrown *thrown);

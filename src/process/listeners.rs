@@ -61,13 +61,16 @@ type Callback = dyn Fn(&Emitted) -> Result<(), Thrown>;
 pub struct Listener {
     pub(crate) identity: u64,
     callback: Rc<Callback>,
-    site: Site,
+    pub(crate) site: Site,
 }
 
 #[derive(Clone)]
-enum Site {
+pub(crate) enum Site {
     Caller(&'static Location<'static>),
     Given(Rc<str>),
+    /// The address of a compiled function.
+    #[cfg_attr(not(feature = "capi"), allow(dead_code))]
+    Code(usize),
 }
 
 /// Above every address, which foreign runtimes use as identities, and exact as a JavaScript number.
@@ -98,6 +101,7 @@ impl Listener {
         match &self.site {
             Site::Caller(location) => location.to_string(),
             Site::Given(site) => site.to_string(),
+            Site::Code(address) => crate::sys::loader::describe(*address),
         }
     }
 

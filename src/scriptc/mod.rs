@@ -15,8 +15,10 @@ use std::ffi::{c_char, c_void};
 use rustix::process::Pid;
 
 use crate::Origin;
+use crate::capi::callback::{Data, procstate_job};
 use crate::capi::children::{procstate_child_ended, report};
 use crate::capi::handles::{Object, with_objects};
+use crate::capi::listeners::{add, procstate_listener};
 use crate::capi::status::{Failure, entry, procstate_status};
 use crate::capi::text::{procstate_thrown, text};
 use crate::capi::timers::FIRED_LIMIT;
@@ -41,6 +43,21 @@ pub extern "C" fn scriptc_core_module_pending(pending: bool) {
         process.0.set_main_unsettled(pending);
         Ok(())
     });
+}
+
+/// As `procstate_on`, but the trace names the compiled `function` and not the adapter's `listener`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn scriptc_core_on(
+    event: *const c_char,
+    flags: u32,
+    listener: procstate_listener,
+    release: procstate_job,
+    data: *mut c_void,
+    function: *const c_void,
+) {
+    let data = Data { pointer: data, release };
+    // SAFETY: the name is a C string, and the listener goes with the data.
+    entry(|process| unsafe { add(process, event, flags, listener, data, function as usize) });
 }
 
 /// Reports an uncaught exception. Returns if a listener handled it.

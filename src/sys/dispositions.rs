@@ -4,12 +4,13 @@
 //! out only while it is on top. Under someone else's it stays as a forwarder, and is not installed
 //! a second time, as the two would then call each other without end.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::c_int;
 use std::io;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Release;
 
 use super::handler::{LIBUV, ROUTES, on_signal};
+use super::loader::base_of;
 use super::startup;
 
 /// An address inside libnode, whose handlers are never foreign.
@@ -65,19 +66,10 @@ fn unblock(number: c_int) {
     }
 }
 
-fn library_of(address: usize) -> Option<*mut c_void> {
-    let mut info = std::mem::MaybeUninit::<libc::Dl_info>::uninit();
-    // SAFETY: dladdr does not read the address, and fills `info` when it returns non-zero.
-    unsafe {
-        let found = libc::dladdr(address as *const c_void, info.as_mut_ptr()) != 0;
-        found.then(|| info.assume_init().dli_fbase)
-    }
-}
-
 fn classify(action: &libc::sigaction) -> Disposition {
     let in_engine = |address| {
         let engine = INSIDE_ENGINE.get();
-        engine.is_some_and(|&inside| library_of(inside) == library_of(address))
+        engine.is_some_and(|&inside| base_of(inside) == base_of(address))
     };
     match action.sa_sigaction {
         libc::SIG_DFL => Disposition::Default,

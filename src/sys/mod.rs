@@ -5,6 +5,7 @@ pub(crate) mod child;
 pub(crate) mod dispositions;
 pub(crate) mod handler;
 pub(crate) mod lifetime;
+pub(crate) mod loader;
 pub(crate) mod poller;
 pub(crate) mod queue;
 pub(crate) mod send;

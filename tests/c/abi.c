@@ -224,6 +224,20 @@ static void calls(void) {
   OK(procstate_call("./abi.island.cjs", "refuse", NULL, settled, NULL));
 }
 
+static void tell_finding(void *unused, const char *event, const char *problem) {
+  (void)unused;
+  say((void *)event);
+  say((void *)problem);
+}
+
+static void audit(void) {
+  FAILS(procstate_audit(NULL, NULL), PROCSTATE_NULL_POINTER, "report");
+  OK(procstate_on("SIGHUP", 0, tell, NULL, "hup"));
+  OK(procstate_audit(tell_finding, NULL));
+  signal(SIGHUP, SIG_IGN);
+  OK(procstate_audit(tell_finding, NULL));
+}
+
 static void no_node(void) {
   char *result;
   FAILS(procstate_call_sync("node:os", "type", NULL, &result), PROCSTATE_NO_NODE, "PROCSTATE_NODE");
@@ -236,7 +250,7 @@ int main(int argc, char **argv) {
     void (*start)(void);
   } checks[] = {{"bad_arguments", bad_arguments}, {"listeners", listeners}, {"jobs", jobs},
                 {"children", children},           {"calls", calls},         {"no_node", no_node},
-                {"no_program", no_program}};
+                {"no_program", no_program},       {"audit", audit}};
   for (size_t i = 0; argc == 2 && i < sizeof checks / sizeof *checks; i++) {
     if (strcmp(argv[1], checks[i].name) != 0) continue;
     checks[i].start();

@@ -22,7 +22,9 @@ pub fn locator(case: &Case, plan: &Plan) -> impl Fn(&str) -> Option<String> {
         .then(|| text(Path::new(&entry).file_name().unwrap_or_default().as_ref()));
     let here = text(&std::env::current_dir().unwrap_or_default().join(""));
     move |site| {
-        let ours = interpreter.as_ref().is_some_and(|name| site.contains(name)) || site.contains(".rs:");
+        // Node's run knows the line of a compiled function, where a binary knows only its address.
+        let is_compiled = site.contains(".rs:") || site.contains("+0x");
+        let ours = is_compiled || interpreter.as_ref().is_some_and(|name| site.contains(name));
         let site = site.strip_prefix(&copy).unwrap_or(site);
         (!ours).then(|| site.strip_prefix(&here).filter(|_| here != "/").unwrap_or(site).to_owned())
     }

@@ -23,7 +23,7 @@ static void call_with_code(void *closure, const procstate_event *event) {
 /* Island code can hear of a change to a list, so jobs are flushed first. */
 static void add(const char *event, procstate_listener call, ScrClosure *closure, bool once) {
   adapter_flush();
-  procstate_on(event, once ? PROCSTATE_ONCE : 0, call, scr_closure_release_v, closure);
+  scriptc_core_on(event, once ? PROCSTATE_ONCE : 0, call, scr_closure_release_v, closure, closure->fn);
 }
 
 static void drop(const char *event, procstate_listener call, ScrClosure *closure) {

@@ -106,7 +106,7 @@ void __wrap_scr_process_on_unhandled_rejection(ScrDyn *function, bool once) {
   Listener *listener = *link;
   listener->registrations++;
   adapter_flush();
-  procstate_on("unhandledRejection", once ? PROCSTATE_ONCE : 0, call, release, listener);
+  scriptc_core_on("unhandledRejection", once ? PROCSTATE_ONCE : 0, call, release, listener, function->v.fn.clo->fn);
 }
 
 void __wrap_scr_process_off_unhandled_rejection(ScrDyn *function) {

@@ -25,6 +25,14 @@ procstate_status scriptc_core_start(bool refreshes_timers);
 // Says whether the main module is waiting at a top-level await.
 void scriptc_core_module_pending(bool pending);
 
+// As `procstate_on`, but the trace names the compiled `function` and not the adapter's `listener`.
+void scriptc_core_on(const char *event,
+                     uint32_t flags,
+                     procstate_listener listener,
+                     procstate_job release,
+                     void *data,
+                     const void *function);
+
 // Reports an uncaught exception. Returns if a listener handled it.
 void scriptc_core_uncaught(const procstate_thrown *thrown, bool from_promise);
 
