@@ -5,7 +5,7 @@
 mod support;
 
 use serde_json::json;
-use support::{Ran, Run, Scratch, corpus, procstate};
+use support::{Ran, Run, Scratch, corpus, procstate, repo};
 
 fn explain(name: &str, flags: &[&str]) -> Ran {
     procstate().current_dir(corpus("scriptc")).args(["explain", &format!("{name}.ts")]).args(flags).run()
@@ -53,6 +53,18 @@ fn each_way_in_which_stock_differs_gets_its_cause_and_a_line() {
         assert_eq!((&cause["kind"], &report["warnings"]), (&json!(kind), &json!([])), "{name}: {cause}");
         assert!(cause["sentence"].as_str().unwrap().contains(&format!("app.ts:{line}:")), "{name}: {cause}");
     }
+}
+
+#[test]
+fn the_manual_shows_what_explain_prints() {
+    let manual = std::fs::read_to_string(repo("docs/debugging.md")).unwrap();
+    let block = |opening| manual.split_once(opening).unwrap().1.split_once("```").unwrap().0;
+    let scratch = Scratch::new();
+    scratch.write("stop.ts", block("```ts\n"));
+    let run = |words: &[&str]| procstate().current_dir(scratch.path()).args(words).run();
+    let stock = run(&["explain", "--stock", "stop.ts"]).exits(1);
+    assert_eq!(stock.stdout, block("$ procstate explain --stock stop.ts\n"));
+    assert_eq!(run(&["explain", "stop.ts"]).exits(0).stdout, block("$ procstate explain stop.ts\n"));
 }
 
 #[test]
