@@ -128,13 +128,18 @@ cases! {
 
     fn an_ignored_sigchld_loses_no_status_and_stays_ignored(process) {
         load_if_asked(process)?;
-        system::refuse_system_call(libc::SYS_pidfd_open, libc::ENOSYS);
+        // Before Linux 6.15, a pidfd cannot be asked for a status that the kernel threw away.
+        let missing = if variant() == "old kernel" { libc::SYS_ioctl } else { libc::SYS_pidfd_open };
+        system::refuse_system_call(missing, libc::ENOSYS);
         system::ignore(Signal::CHLD);
         assert!(process.spawn(&Command::new("/nowhere"), |_| ()).is_err());
         assert_eq!(system::handler_of(Signal::CHLD), libc::SIG_IGN);
         await_end(&report(process, &shell("exit 5")));
         process.on(Event::Exit, |_| say!("{}", system::handler_of(Signal::CHLD) == libc::SIG_IGN))?;
-    } => |program| program.always_prints(&["Exited(5)", "true"]);
+    } => |program| {
+        program.always_prints(&["Exited(5)", "true"]);
+        program.with("old kernel").prints(&["Exited(5)", "true"]);
+    };
 
     fn a_child_that_someone_else_reaps_is_still_reported(process) {
         if variant() == "no pidfd" {
