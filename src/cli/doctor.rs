@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::runner::{End, Runner, TimeLimit};
 use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, safe_lines};
-use crate::{Status, terminal};
+use crate::{Status, build, terminal};
 
 /// Say which Node, bridge, compiler and kernel features are in use, and what is missing
 #[derive(clap::Args)]
@@ -89,6 +89,8 @@ fn examine() -> Vec<Finding> {
         }
     }
     add("c++", describe_tool(&cxx_compiler(), will_build));
+    add("cc", describe_tool(&build::c_compiler(), false));
+    add("cargo", describe_tool(&build::library::cargo(), false));
     add("python", describe_tool(&python(), will_install));
     add("kernel", describe_kernel());
     add("pidfd", describe_pidfd());

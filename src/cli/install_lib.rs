@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::build::{C_CURE, c_compiler, embedded, library};
-use crate::init::replace;
+use crate::files::replace;
 use crate::{Status, terminal};
 
 /// The number is `PROCSTATE_ABI_VERSION`.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use procstate::internal::{CacheEntry, Tool, cache_dir, cache_key};
 
 use super::embedded;
-use crate::init::replace;
+use crate::files::replace;
 
 pub const FILE_NAME: &str = "libprocstate.a";
 
@@ -30,6 +30,10 @@ const CARGO_ARGUMENTS: [&str; 9] = [
 const ASSEMBLER_FLAGS: &str = "-Wa,--noexecstack";
 
 const CURE: &str = "Install Rust 1.95 or later from rustup.rs, or name its cargo in CARGO.";
+
+pub fn cargo() -> Tool {
+    Tool::new("Cargo to build its C library", "cargo", CURE).or_from_env("CARGO")
+}
 
 pub fn static_library() -> Result<PathBuf> {
     let sources = embedded::library();
@@ -55,14 +59,10 @@ fn compile(sources: &[embedded::File], output: &Path) -> Result<()> {
         }
     }
     replace(&workshop.join("build.rs"), b"//! Only the command needs a build script.\nfn main() {}\n")?;
-    Tool::new("Cargo to build its C library", "cargo", CURE).or_from_env("CARGO").run(
-        "building the C library",
-        CURE,
-        |cargo| {
-            cargo.args(CARGO_ARGUMENTS).env("CFLAGS", ASSEMBLER_FLAGS);
-            cargo.current_dir(&workshop).env_remove("CARGO_BUILD_TARGET")
-        },
-    )?;
+    cargo().run("building the C library", CURE, |cargo| {
+        cargo.args(CARGO_ARGUMENTS).env("CFLAGS", ASSEMBLER_FLAGS);
+        cargo.current_dir(&workshop).env_remove("CARGO_BUILD_TARGET")
+    })?;
     fs::copy(workshop.join("target/release").join(FILE_NAME), output).context("cannot keep the library")?;
     Ok(())
 }

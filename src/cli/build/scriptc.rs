@@ -12,7 +12,7 @@ use serde::Deserialize;
 use super::sources::find_package;
 use super::stage::Source;
 use super::{compile_c, embedded};
-use crate::init::Package;
+use crate::package_json::Package;
 
 /// The adapter reaches into the runtime's private state, so it fits this version alone.
 pub const VERSION: &str = "0.1.7";

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::sources::{Reach, is_source, package_root};
-use crate::init::{self, Package};
+use crate::package_json::Package;
+use crate::{files, init};
 
 /// A program, ready for scriptc or Node to read.
 pub struct Source {
@@ -69,7 +70,7 @@ impl Source {
         let above = || self.original.ancestors().skip(1);
         let settings = above().map(|folder| folder.join("tsconfig.json")).filter(|file| file.is_file());
         for file in reach.files.iter().filter(own).cloned().chain(settings) {
-            init::replace(&self.staged(&file), &fs::read(&file)?)?;
+            files::replace(&self.staged(&file), &fs::read(&file)?)?;
         }
         for packages in above().map(|folder| folder.join("node_modules")).filter(|folder| folder.is_dir()) {
             if !self.staged(&packages).exists() {

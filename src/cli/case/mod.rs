@@ -40,7 +40,7 @@ impl Kind {
     }
 
     /// Installs what all cases of this kind need. Call it once, before their plans.
-    pub fn set_up(self, _runner: &Runner) -> anyhow::Result<()> {
+    pub fn set_up(self) -> anyhow::Result<()> {
         match self {
             Self::JavaScript | Self::Scenario => Ok(()),
             Self::TypeScript => crate::build::cases::set_up(),
@@ -73,9 +73,7 @@ impl Case {
     pub fn plan(&self, runner: &Runner) -> anyhow::Result<Plan> {
         match self.kind {
             Kind::JavaScript => self.plan_javascript(runner),
-
             Kind::TypeScript => crate::build::cases::plan(&self.path, Runtime::Procstate, runner),
-
             Kind::Scenario => scenario::plan(&self.path, runner),
         }
     }

@@ -57,7 +57,7 @@ pub fn main(args: Args) -> anyhow::Result<Status> {
     let junit_file = args.junit.as_deref().map(junit::create).transpose()?;
     let runner = Runner::new(args.limit)?;
     for kind in cases.iter().map(|case| case.kind).collect::<BTreeSet<_>>() {
-        kind.set_up(&runner)?;
+        kind.set_up()?;
     }
 
     let progress = terminal::progress("checking", cases.len());

@@ -131,7 +131,7 @@ fn prepare(case: &Case, stock: bool, runner: &Runner, scratch: &Path) -> Result<
         let (plan, binary) = crate::build::observed::plan(&case.path, observer, runner, scratch)?;
         return Ok((plan, Observed::stock(binary)));
     }
-    case.kind.set_up(runner)?;
+    case.kind.set_up()?;
     let plan = case.plan(runner)?;
     let observed = Observed::procstate(&plan.procstate, scratch);
     Ok((plan, observed))
