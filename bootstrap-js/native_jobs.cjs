@@ -7,12 +7,13 @@ const { rethrow, revive } = require('./errors.cjs');
 const { held, hold } = require('./held_values.cjs');
 const { internalBinding, native, requireInternal } = require('./internals.cjs');
 
-const { Timeout, insert, timerListQueue } = requireInternal('internal/timers');
+const { Timeout, getTimerCallbacks, immediateInfoFields, insert, timerListQueue } = requireInternal('internal/timers');
 const { queueMicrotask } = requireInternal('internal/process/task_queues');
 const { runMicrotasks } = internalBinding('task_queue');
-const { getLibuvNow, scheduleTimer } = internalBinding('timers');
+const { getLibuvNow, immediateInfo, scheduleTimer, toggleImmediateRef } = internalBinding('timers');
 const { async_id_fields: asyncIds, constants: { kAsyncIdCounter } } = internalBinding('async_wrap');
 const { nextTick } = process;
+const { processImmediate } = getTimerCallbacks(/** @type {any} */ (process)._tickCallback);
 
 /** The kinds of `Control`, as the core numbers them. */
 const [CLEAR, REF, UNREF] = [0, 1, 2];
@@ -72,6 +73,12 @@ const entries = {
     else if (control === UNREF) immediate?.unref();
     else if (immediates.delete(id)) clearImmediate(immediate);
   },
+  runImmediates() {
+    processImmediate();
+    if (immediateInfo[immediateInfoFields.kRefCount] === 0) toggleImmediateRef(false);
+    return true;
+  },
+  immediatesRemain: () => immediateInfo[immediateInfoFields.kHasOutstanding] === 1,
   /** @type {(id: number, delay: number, repeats: number, holds: number, age: number, listAge: number) => void} */
   startTimer(id, delay, repeats, holds, age, listAge) {
     const timer = new Timeout(onTimer, delay, [id], repeats === 1, holds === 1);

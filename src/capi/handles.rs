@@ -18,7 +18,7 @@ pub(crate) enum Object {
     Unborn,
     Timer {
         timer: Timer,
-        /// False for a timeout that has fired and was not refreshed since.
+        /// False once it is cleared, or has fired and was not refreshed since.
         waiting: bool,
     },
     Immediate(Immediate, unsafe extern "C" fn(*mut std::ffi::c_void), Data),

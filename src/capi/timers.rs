@@ -15,7 +15,7 @@ use crate::Thrown;
 use crate::process::jobs::Job;
 
 thread_local! {
-    /// How many timeouts keep their handles after they have fired, so that they can be refreshed.
+    /// How many timers keep their handles after they have ended, for `refresh` and `hasRef`.
     pub(crate) static FIRED_LIMIT: Cell<usize> = const { Cell::new(0) };
     static FIRED: ManuallyDrop<RefCell<VecDeque<procstate_handle>>> =
         const { ManuallyDrop::new(RefCell::new(VecDeque::new())) };
@@ -27,7 +27,7 @@ fn duration(milliseconds: f64) -> Duration {
     Duration::from_millis(whole.unwrap_or(0.0) as u64)
 }
 
-/// Runs after a timeout's callback.
+/// Runs after a timeout's callback, and when a timer is cleared.
 fn retire(handle: procstate_handle) {
     let oldest = FIRED.with(|fired| {
         let mut fired = fired.borrow_mut();
@@ -96,8 +96,8 @@ pub extern "C" fn procstate_refresh(timer: procstate_handle) -> procstate_status
         let Found::Timer(found) = handles::find(timer)? else {
             return Err(Failure::invalid("only a timer can be refreshed".to_owned()));
         };
-        with_waiting(timer, |waiting| *waiting = true);
         found.refresh();
+        with_waiting(timer, |waiting| *waiting = found.is_active());
         Ok(())
     })
 }
@@ -138,11 +138,17 @@ pub unsafe extern "C" fn procstate_set_immediate(
 pub extern "C" fn procstate_clear(handle: procstate_handle) -> procstate_status {
     entry(|_| {
         match handles::find(handle)? {
-            Found::Timer(timer) => timer.clear(),
-            Found::Immediate(immediate) => immediate.clear(),
+            Found::Timer(timer) => {
+                timer.clear();
+                with_waiting(handle, |waiting| *waiting = false);
+                retire(handle);
+            }
+            Found::Immediate(immediate) => {
+                immediate.clear();
+                handles::remove(handle);
+            }
             Found::Child(..) => return Err(Failure::invalid("a child cannot be cleared".to_owned())),
         }
-        handles::remove(handle);
         Ok(())
     })
 }

@@ -157,6 +157,11 @@ impl Engine for Node {
         self.tell(Entry::ControlImmediate, values![id, control as u8]);
     }
 
+    fn restart_check_phase(&self) {
+        while !self.callback(Entry::RunImmediates, &[]) && self.tell(Entry::ImmediatesRemain, &[]).is_true() {
+        }
+    }
+
     fn start_timer(&self, timer: &TimerStart) {
         let TimerStart { id, delay, repeats, holds, age, list_age } = *timer;
         self.tell(Entry::StartTimer, values![id, delay, repeats, holds, age, list_age]);

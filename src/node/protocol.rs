@@ -31,6 +31,7 @@ named_calls! {
         SurrenderOutput = c"surrenderOutput",
         PlaceJobs = c"placeJobs", PlaceImmediate = c"placeImmediate",
         ControlImmediate = c"controlImmediate", StartTimer = c"startTimer", ControlTimer = c"controlTimer",
+        RunImmediates = c"runImmediates", ImmediatesRemain = c"immediatesRemain",
         MirrorRejection = c"mirrorRejection", RejectionHandled = c"rejectionHandled",
         CaptureContext = c"captureContext", RunInContext = c"runInContext", RunAsCallback = c"runAsCallback",
         Checkpoint = c"checkpoint", Release = c"release",

@@ -233,6 +233,9 @@ impl Core {
             let Running { child, context, on_exit, .. } = entry;
             self.record(|| Record::reap(child.pid.as_raw_pid().unsigned_abs(), status));
             drop(child);
+            if before.is_none() {
+                self.inbox.note_children_reported();
+            }
             self.run_callback(&context, Job::new(move || on_exit(status)));
         }
     }

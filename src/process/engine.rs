@@ -101,6 +101,8 @@ pub(crate) trait Engine {
     fn place_jobs(&self, ticks: usize, microtasks: usize);
     fn place_immediate(&self, id: u64, holds: bool);
     fn control_immediate(&self, id: u64, control: Control);
+    /// Runs Node's immediates with no checkpoint first, as it does after a handled throw.
+    fn restart_check_phase(&self);
     fn start_timer(&self, timer: &TimerStart);
     fn control_timer(&self, id: u64, control: Control);
     /// Makes a rejected island promise, so that Node does the reporting.

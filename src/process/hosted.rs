@@ -68,6 +68,8 @@ impl Core {
 
     pub fn io_state(&'static self, before_poll: bool) -> IoState {
         if before_poll {
+            // A stale one would pass for a signal that came before the poll returned.
+            self.inbox.cancel_wake();
             self.inbox.queue.fall_asleep();
         }
         let demand = self.io_demand();

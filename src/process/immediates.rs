@@ -149,16 +149,20 @@ impl Core {
         }
     }
 
-    /// Returns false if Node was loaded and has the rest of the phase to run.
+    /// Returns false if Node was loaded and has the whole phase to run.
     #[inline]
     pub(super) fn run_check_phase(&'static self) -> bool {
         _ = self.checkpoint();
+        if self.engine().is_some() {
+            return false;
+        }
         // After a handled throw Node starts over, with no checkpoint before the next immediate.
         // If the batch is used up by then, it takes the next turn's.
         loop {
             if !self.immediates.phase_continues() {
-                if self.engine().is_some() {
-                    return false;
+                if let Some(engine) = self.engine() {
+                    engine.restart_check_phase();
+                    return true;
                 }
                 self.immediates.in_phase.set(self.immediates.unplaced());
             }

@@ -38,8 +38,10 @@ pub(crate) struct NativeLoop {
     /// Whether the loop is running callbacks, under `run` or `dispatch`.
     busy: Cell<bool>,
     running: Cell<bool>,
-    /// Node closes a handle when it disarms a signal, which holds the loop for one more turn.
+    /// Node closes a handle when it disarms a signal, which holds the loop to the end of a turn.
     pub(super) lingering: Cell<bool>,
+    /// The close also waits until the handle's deliveries, the last at this position, are read.
+    lingers_for: Cell<Option<u64>>,
 }
 
 impl NativeLoop {
@@ -127,7 +129,8 @@ impl Core {
         self.inbox.queue.stay_awake();
     }
 
-    pub(super) fn linger(&self) {
+    pub(super) fn linger(&self, last_delivery: Option<u64>) {
+        self.native_loop.lingers_for.update(|other| other.max(last_delivery));
         if !self.native_loop.lingering.replace(true) {
             self.link.io_stale.set(true);
         }
@@ -135,7 +138,10 @@ impl Core {
 
     #[inline]
     pub fn after_check(&self) {
-        if self.native_loop.lingering.take() {
+        let NativeLoop { lingering, lingers_for, .. } = &self.native_loop;
+        let is_unread = |last| self.inbox.queue.peek().is_some_and(|(first, _)| first <= last);
+        if lingering.get() && !lingers_for.get().is_some_and(is_unread) {
+            lingering.set(false);
             self.link.io_stale.set(true);
         }
     }

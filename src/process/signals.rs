@@ -104,10 +104,10 @@ impl Core {
 
     /// Deliveries that are still queued are dropped, even if the name is armed again at once.
     pub fn disarm(&self, signal: Signal) {
-        if self.signals.since(signal).take().is_some() {
+        if let Some(since) = self.signals.since(signal).take() {
             self.give_up_handler(signal);
             dispositions::set_queued(signal.number(), self.signals.is_queued(signal));
-            self.linger();
+            self.linger(self.inbox.last_waiting(signal.number()).filter(|&position| position >= since));
         }
     }
 

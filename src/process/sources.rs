@@ -9,7 +9,7 @@ use super::jobs::Job;
 use super::thrown::guarded;
 use super::watches::Target;
 use super::{Core, Process};
-use crate::{Interest, Outcome, Thrown, Watch};
+use crate::{Interest, Thrown, Watch};
 
 /// The I/O of a foreign loop, polled by the native loop before the switch and by libuv after it.
 pub trait Source {
@@ -122,7 +122,10 @@ impl Core {
         };
         (state.alive, state.ready, state.cap) = (false, false, None);
         state.descriptors.clear();
-        _ = guarded(|| plugged.source.state(&mut state).into_result());
+        _ = guarded(|| {
+            plugged.source.state(&mut state);
+            Ok(())
+        });
 
         let mut watched = plugged.watched.borrow_mut();
         if !watched.iter().map(|(known, _)| known).eq(&state.descriptors) {
@@ -169,7 +172,12 @@ impl Core {
 
     #[cfg(feature = "node")]
     pub fn hand_sources_over(&self) -> Result<(), Thrown> {
-        let hand_over = |plugged: Rc<Plugged>| guarded(|| plugged.source.hand_over().into_result());
+        let hand_over = |plugged: Rc<Plugged>| {
+            guarded(|| {
+                plugged.source.hand_over();
+                Ok(())
+            })
+        };
         self.sources.each().try_for_each(|(_, plugged)| hand_over(plugged))
     }
 }

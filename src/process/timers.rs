@@ -32,6 +32,8 @@ struct Shared {
     life: Cell<Life>,
     /// Whether it has a twin in Node's lists.
     placed: Cell<bool>,
+    /// Whether `clear` was ever called.
+    silenced: Cell<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,12 +90,13 @@ impl Timer {
             callback: Cell::new(Some(callback)),
             life: Cell::new(Life::Done),
             placed: Cell::new(false),
+            silenced: Cell::new(false),
         }));
         timer.refresh();
         timer
     }
 
-    /// Starts the full delay again, even if the timeout has fired. A cleared timer stays cleared.
+    /// Starts the full delay again, even if the timeout has fired. A cleared timer never fires.
     pub fn refresh(&self) {
         match (self.0.life.get(), self.twin()) {
             (Life::Cleared, _) => {}
@@ -120,12 +123,18 @@ impl Timer {
     /// `clearTimeout` or `clearInterval`.
     pub fn clear(&self) {
         let (timer, twin) = (&self.0, self.twin());
-        let was_active = self.is_active();
+        if timer.silenced.replace(true) {
+            return;
+        }
+        // Node takes only the callback from a timeout that has fired. A refresh still starts it.
+        if !self.is_active() {
+            return drop(timer.callback.take());
+        }
         self.set_life(Life::Cleared);
         let mut lists = timer.core.timers.lists.borrow_mut();
         lists.unlink(timer.id);
         // Node leaves an unref'd timer's list behind, where it keeps its place among the lists.
-        if was_active && timer.holds.get() {
+        if timer.holds.get() {
             lists.drop_list_if_empty(timer.delay);
         }
         drop(lists);
@@ -209,6 +218,9 @@ impl Timer {
 
     fn fire(&self) -> Result<(), Thrown> {
         let Some(mut callback) = self.0.callback.take() else {
+            if self.0.life.get() == Life::Waiting {
+                self.set_life(Life::Done);
+            }
             return Ok(());
         };
         self.set_life(Life::Running);

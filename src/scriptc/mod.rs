@@ -24,14 +24,14 @@ use crate::capi::text::{procstate_thrown, text};
 use crate::capi::timers::FIRED_LIMIT;
 
 /// A compiled program holds a timer as a number, so nothing says when it lets one go. This many of
-/// the timeouts that fired last can still be refreshed.
-const REFRESHABLE_TIMEOUTS: usize = 256;
+/// the timers that ended last still answer to `refresh` and `hasRef`.
+const REMEMBERED_TIMERS: usize = 256;
 
 /// Claims the process, with Node's start-up state.
 #[unsafe(no_mangle)]
-pub extern "C" fn scriptc_core_start(refreshes_timers: bool) -> procstate_status {
+pub extern "C" fn scriptc_core_start(uses_ended_timers: bool) -> procstate_status {
     entry(|process| {
-        FIRED_LIMIT.set(if refreshes_timers { REFRESHABLE_TIMEOUTS } else { 0 });
+        FIRED_LIMIT.set(if uses_ended_timers { REMEMBERED_TIMERS } else { 0 });
         Ok(process.adopt_node_startup()?)
     })
 }

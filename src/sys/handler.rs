@@ -8,7 +8,7 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, AtomicU64, AtomicUsize};
 
 use rustix::event::{EventfdFlags, eventfd};
 
@@ -58,7 +58,10 @@ pub(crate) struct Inbox {
     pub queue: Queue,
     /// Set by SIGCHLD, for children that have no pidfd.
     pub child_signalled: AtomicBool,
+    /// Deliveries before this position were behind children that have been reported since.
+    children_reported_at: AtomicU64,
     wake: OwnedFd,
+    woken: AtomicBool,
 }
 
 pub(crate) struct Delivery {
@@ -73,7 +76,9 @@ impl Inbox {
         Ok(INBOX.get_or_init(|| Self {
             queue: Queue::new(CAPACITY),
             child_signalled: AtomicBool::new(false),
+            children_reported_at: AtomicU64::new(0),
             wake,
+            woken: AtomicBool::new(false),
         }))
     }
 
@@ -81,7 +86,7 @@ impl Inbox {
         INBOX.get()
     }
 
-    /// Written to and never read, so it must be watched edge-triggered.
+    /// It need not be read, so it must be watched edge-triggered.
     pub fn wake_descriptor(&self) -> BorrowedFd<'_> {
         self.wake.as_fd()
     }
@@ -90,16 +95,37 @@ impl Inbox {
     pub fn wake(&self) {
         if self.queue.needs_wake() {
             _ = rustix::io::write(&self.wake, &1_u64.to_ne_bytes());
+            self.woken.store(true, Release);
         }
+    }
+
+    /// Takes back a wake-up that is no longer needed. The caller must look for news afterwards.
+    #[cfg(feature = "node")]
+    #[inline]
+    pub fn cancel_wake(&self) {
+        if self.woken.load(Relaxed) && self.woken.swap(false, Acquire) {
+            _ = rustix::io::read(&self.wake, &mut [0; 8]);
+        }
+    }
+
+    pub fn note_children_reported(&self) {
+        self.children_reported_at.store(self.queue.end(), Relaxed);
+    }
+
+    /// The position of the last waiting delivery of this signal.
+    pub fn last_waiting(&self, number: i32) -> Option<u64> {
+        let of_signal = self.queue.waiting().filter(|(_, entry)| i32::from(entry & !BEHIND_CHILD) == number);
+        of_signal.last().map(|(position, _)| position)
     }
 
     /// The oldest delivery, unless `past_children` is false and a child's end came before it.
     pub fn take(&self, past_children: bool) -> Option<Delivery> {
-        let (_, entry) = self.queue.peek()?;
-        if entry & BEHIND_CHILD != 0 && !past_children {
+        let (position, entry) = self.queue.peek()?;
+        if entry & BEHIND_CHILD != 0 && !past_children && position >= self.children_reported_at.load(Relaxed)
+        {
             return None;
         }
-        let (position, _) = self.queue.pop()?;
+        self.queue.pop();
         let number = i32::from(entry & !BEHIND_CHILD);
         Some(Delivery { number, position })
     }

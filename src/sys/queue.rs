@@ -65,6 +65,12 @@ impl Queue {
         Some((position, entry))
     }
 
+    /// The entries that wait, with their positions. For the consumer only.
+    pub fn waiting(&self) -> impl Iterator<Item = (u64, u8)> {
+        let positions = self.head.load(Relaxed)..self.end();
+        positions.map(|position| (position, self.slot(position).load(Acquire)))
+    }
+
     /// The position that the next arrival will get.
     pub fn end(&self) -> u64 {
         self.tail.load(Relaxed)

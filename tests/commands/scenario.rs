@@ -49,6 +49,14 @@ fn a_function_that_calls_itself_across_the_sides_ends() {
 }
 
 #[test]
+fn the_ending_of_its_name_may_be_in_capitals() {
+    let scratch = Scratch::new();
+    let file = scratch.write("a.scenario.JSON", r#"{"version": 1, "steps": [{"log": "ran"}]}"#);
+    assert_eq!(procstate().arg("run").arg(file).run().exits(0).stdout, "ran\n");
+    procstate().arg("check").arg(scratch.path()).run().exits(0).stdout_has("1 match");
+}
+
+#[test]
 fn the_manual_shows_what_its_example_prints() {
     let manual = fs::read_to_string(repo("docs/scenarios.md")).unwrap();
     let block = |opening| manual.split_once(opening).unwrap().1.split_once("```").unwrap().0;

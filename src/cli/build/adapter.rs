@@ -114,7 +114,11 @@ impl Adapter {
     pub fn describe(&self, program: &Compiled, island: Option<&Locations>, work: &Path) -> Result<PathBuf> {
         let mut text = String::from("#include \"adapter.h\"\nconst AdapterProgram adapter_program = {\n");
         writeln!(text, "  .reads_stdin = {},", program.uses(STDIN))?;
-        writeln!(text, "  .refreshes_timers = {},", program.uses(&["scr_timer_refresh"]))?;
+        writeln!(
+            text,
+            "  .uses_ended_timers = {},",
+            program.uses(&["scr_timer_refresh", "scr_timer_has_ref"])
+        )?;
         if program.uses(CHILDREN) {
             text += "  .start_children = adapter_start_children,\n";
         }

@@ -38,5 +38,5 @@ fn is_passed_over(entry: &DirEntry) -> bool {
 /// An island module or a declaration file, which serves a case but is none.
 fn is_companion(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.contains(".island.") || name.ends_with(".d.ts")
+    name.contains(".island.") || name.ends_with(".d.ts") || name.ends_with(".d.mts")
 }

@@ -26,17 +26,19 @@ pub enum Kind {
 }
 
 impl Kind {
-    const ENDINGS: [(&str, Self); 5] = [
+    const ENDINGS: [(&str, Self); 6] = [
         (".js", Self::JavaScript),
         (".cjs", Self::JavaScript),
         (".mjs", Self::JavaScript),
         (".ts", Self::TypeScript),
+        (".mts", Self::TypeScript),
         (scenario::EXTENSION, Self::Scenario),
     ];
 
     fn of(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy();
-        Self::ENDINGS.iter().find(|(ending, _)| name.ends_with(ending)).map(|&(_, kind)| kind)
+        let known = Self::ENDINGS.iter().find(|(ending, _)| name.ends_with(ending));
+        known.map(|&(_, kind)| kind).or(scenario::is_scenario(path).then_some(Self::Scenario))
     }
 
     /// Installs what all cases of this kind need. Call it once, before their plans.

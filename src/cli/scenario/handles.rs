@@ -145,7 +145,7 @@ impl Native {
         };
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", &script]).stdin(Stdio::Null).stdout(Stdio::Null).stderr(Stdio::Null);
-        let child = self.process.spawn(&mut shell, ended).map_err(thrown)?;
+        let child = self.process.spawn(&shell, ended).map_err(thrown)?;
         if let Some(pid) = Pid::from_raw(child.id() as i32).filter(|_| due) {
             // NOWAIT leaves the child for the core to reap.
             let wait = || waitid(WaitId::Pid(pid), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT);

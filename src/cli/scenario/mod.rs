@@ -26,7 +26,7 @@ use native::Native;
 pub const EXTENSION: &str = ".scenario.json";
 
 pub fn is_scenario(path: &Path) -> bool {
-    path.as_os_str().as_encoded_bytes().ends_with(EXTENSION.as_bytes())
+    path.as_os_str().to_ascii_lowercase().as_encoded_bytes().ends_with(EXTENSION.as_bytes())
 }
 
 /// The program that stock Node runs a scenario with: `node INTERPRETER FILE`.

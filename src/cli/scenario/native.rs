@@ -14,6 +14,9 @@ use super::handles::Handle;
 
 pub type Outcome = Result<(), Thrown>;
 
+/// With its resolver, until it is settled.
+type NamedPromise = (Promise<()>, Option<Resolver<()>>);
+
 pub fn thrown(error: impl Display) -> Thrown {
     Thrown::new(error.to_string())
 }
@@ -27,7 +30,7 @@ pub struct Native {
     island_module: String,
     island_started: OnceCell<()>,
     listeners: RefCell<HashMap<String, Listener>>,
-    promises: RefCell<HashMap<String, (Promise<()>, Option<Resolver<()>>)>>,
+    promises: RefCell<HashMap<String, NamedPromise>>,
 }
 
 impl Native {
@@ -167,11 +170,7 @@ impl Native {
         self.listeners.borrow_mut().entry(name.to_owned()).or_insert_with(make).clone()
     }
 
-    fn with_promise<T>(
-        &self,
-        name: &str,
-        pick: impl FnOnce(&mut (Promise<()>, Option<Resolver<()>>)) -> T,
-    ) -> T {
+    fn with_promise<T>(&self, name: &str, pick: impl FnOnce(&mut NamedPromise) -> T) -> T {
         pick(self.promises.borrow_mut().entry(name.to_owned()).or_insert_with(|| {
             let (promise, resolver) = self.process.promise();
             (promise, Some(resolver))

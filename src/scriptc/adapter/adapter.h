@@ -21,7 +21,7 @@ typedef struct {
   void (*start_children)(void);
   void (*start_island)(void);
   bool reads_stdin;
-  bool refreshes_timers;
+  bool uses_ended_timers;
   scriptc_core_island island;
 } AdapterProgram;
 extern const AdapterProgram adapter_program;

@@ -34,7 +34,7 @@ static void give_handlers_a_stack(void) {
  * program has none of them. From each of these places the core's loop takes over, for good. */
 int __wrap_main(int argc, char **argv) {
   give_handlers_a_stack();
-  if (scriptc_core_start(adapter_program.refreshes_timers) != PROCSTATE_OK) fail();
+  if (scriptc_core_start(adapter_program.uses_ended_timers) != PROCSTATE_OK) fail();
   adapter_start_output();
   if (adapter_program.start_children) adapter_program.start_children();
   if (adapter_program.start_island) adapter_program.start_island();

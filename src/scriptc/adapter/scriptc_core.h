@@ -20,7 +20,7 @@ typedef struct scriptc_core_island {
 } scriptc_core_island;
 
 // Claims the process, with Node's start-up state.
-procstate_status scriptc_core_start(bool refreshes_timers);
+procstate_status scriptc_core_start(bool uses_ended_timers);
 
 // Says whether the main module is waiting at a top-level await.
 void scriptc_core_module_pending(bool pending);
