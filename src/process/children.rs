@@ -13,7 +13,7 @@ use super::jobs::Job;
 use super::poll_phase::Token;
 use super::trace::{Record, Side};
 use super::{Core, Process};
-use crate::sys::child::Unreaped;
+use crate::sys::child::{Unreaped, started_before};
 use crate::sys::dispositions;
 use crate::sys::handler::CHILDREN_DESCRIPTOR;
 use crate::sys::poller::{EventFlags, Poller};
@@ -226,7 +226,7 @@ impl Core {
         let next = || {
             let mut ended = self.children.ended.borrow_mut();
             let first = ended.first_entry()?;
-            let is_due = before.is_none_or(|pid| first.get().0.child.pid.as_raw_pid() < pid);
+            let is_due = before.is_none_or(|pid| started_before(first.get().0.child.pid.as_raw_pid(), pid));
             is_due.then(|| first.remove())
         };
         while let Some((entry, status)) = next() {

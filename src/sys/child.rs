@@ -30,6 +30,18 @@ impl ChildStatus {
     }
 }
 
+/// Whether `first` got its id before `second` did, unless the ids have gone all the way round since.
+pub(crate) fn started_before(first: i32, second: i32) -> bool {
+    let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
+    let newest = load.split_whitespace().last().and_then(|id| id.parse().ok());
+    is_older(first, second, newest.unwrap_or(i32::MAX))
+}
+
+/// Ids rise and wrap, so those above the newest are from the round before.
+fn is_older(first: i32, second: i32, newest: i32) -> bool {
+    (first <= newest, first) < (second <= newest, second)
+}
+
 /// A child that we have not reaped.
 pub(crate) struct Unreaped {
     pub pid: Pid,
@@ -89,5 +101,21 @@ impl Unreaped {
         // process that gets them, which is not this one.
         let signal = unsafe { rustix::process::Signal::from_raw_unchecked(signal.number()) };
         Ok(rustix::process::pidfd_send_signal(fd, signal)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_older;
+
+    #[test]
+    fn spawn_order_holds_across_a_wrap_of_the_ids() {
+        let in_order = [32_760, 32_767, 300, 305];
+        for (index, first) in in_order.into_iter().enumerate() {
+            assert_eq!(
+                in_order.map(|second| is_older(first, second, 310)),
+                [0, 1, 2, 3].map(|other| index < other)
+            );
+        }
     }
 }

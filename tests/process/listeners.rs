@@ -72,7 +72,10 @@ cases! {
             process.removeAllListeners('SIGINT')")?;
         say!("{} {}", process.listener_count(Signal::INT), system::handler_of(Signal::INT));
         js("for (const raw of saved) process.on('SIGINT', raw)")?;
-        raise_then(process, Signal::INT, move || Ok(say!("{}", process.listener_count(Signal::INT))))?;
+        raise_then(process, Signal::INT, move || {
+            say!("{}", process.listener_count(Signal::INT));
+            Ok(())
+        })?;
     } => |program| program.prints(&["2 true true", "0 0", "Signal(SIGINT)", "Signal(SIGINT)", "1"]);
 
     fn island_hooks_see_native_edits_and_can_refuse_them(process) {
@@ -111,7 +114,10 @@ cases! {
     fn a_listener_that_loads_node_lets_the_emit_finish(process) {
         process.on(Signal::HUP, |_| js("log('island sees', process.listenerCount('SIGHUP'))").map(drop))?;
         process.once(Signal::HUP, |_| js("log('now', process.listenerCount('SIGHUP'))").map(drop))?;
-        raise_then(process, Signal::HUP, move || Ok(say!("{:?}", process.audit())))?;
+        raise_then(process, Signal::HUP, move || {
+            say!("{:?}", process.audit());
+            Ok(())
+        })?;
     } => |program| program.prints(&["island sees 2", "now 1", "[]"]);
 
     fn uncatchable_signals_are_errors(process) {

@@ -82,7 +82,7 @@ cases! {
         let (stop, stopped) = std::sync::mpsc::channel::<()>();
         let sender = std::thread::spawn(move || {
             let running = |_: &usize| stopped.recv_timeout(ms(1)).is_err();
-            (0..4000).take_while(running).map(|_| nix::sys::signal::raise(nix::sys::signal::SIGUSR2)).count()
+            (0..4000).take_while(running).filter(|_| nix::sys::signal::raise(nix::sys::signal::SIGUSR2).is_ok()).count()
         });
         process.island().load()?;
         _ = stop.send(());
