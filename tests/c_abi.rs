@@ -21,7 +21,11 @@ fn link_statically(source: &str, scratch: &Scratch) -> PathBuf {
     let (prefix, binary) = (install(scratch), scratch.join("program"));
     let mut cc = Command::new("cc");
     cc.args(STRICT).arg(repo(source)).arg("-I").arg(prefix.join("include"));
-    cc.arg(prefix.join("lib/libprocstate.a")).args(["-lm", "-o"]).arg(&binary).run().exits(0);
+    cc.arg(prefix.join("lib/libprocstate.a"))
+        .args(["-static-libgcc", "-lm", "-o"])
+        .arg(&binary)
+        .run()
+        .exits(0);
     binary
 }
 

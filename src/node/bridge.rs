@@ -14,6 +14,11 @@ use crate::sys::dispositions::INSIDE_ENGINE;
 use crate::sys::handler::{ENGINE_HOOKS, EngineHooks};
 use crate::{Error, Result, Thrown};
 
+// With the unwinder linked in, the program does not load the system's libgcc_s. That would stand in
+// for the prefix's, and may be too old for libnode.
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+unsafe extern "C" {}
+
 #[derive(Clone, Copy)]
 pub(super) struct Bridge(pub &'static ScrNodeBridge);
 
@@ -74,11 +79,17 @@ fn raw_arguments(arguments: &[Value<'_>]) -> [ScrValue; MAX_ARGUMENTS] {
     std::array::from_fn(|index| arguments.get(index).map_or_else(ScrValue::default, Value::raw))
 }
 
+const OLD_LIBRARY_CURE: &str = "This program has loaded an older copy of that library. Link it with -static-libgcc \
+                                and -static-libstdc++, or put the Node prefix's lib in LD_LIBRARY_PATH.";
+
 /// Global, because addons look for Node's symbols there. Never closed.
 fn open_library(path: &Path, cure: &str) -> Result<&'static Library> {
     // SAFETY: these are libnode and our own bridge, whose initialisers have no preconditions.
     let library = unsafe { Library::open(Some(path), RTLD_LAZY | RTLD_GLOBAL) };
-    let library = library.map_err(|error| Error::Node(format!("cannot load Node: {error}\n{cure}")))?;
+    let library = library.map_err(|error| {
+        let cure = if error.to_string().contains("version `") { OLD_LIBRARY_CURE } else { cure };
+        Error::Node(format!("cannot load Node: {error}\n{cure}"))
+    })?;
     Ok(Box::leak(Box::new(library)))
 }
 

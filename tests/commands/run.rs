@@ -89,3 +89,9 @@ fn children_that_cases_start_by_exec_path_also_match_on_procstate() {
         std::fs::remove_file(folder.join("node.starts")).expect("a child ran on procstate");
     }
 }
+
+#[test]
+fn the_command_loads_no_library_that_node_has_its_own_copy_of() {
+    let libraries = Command::new("ldd").arg(procstate().get_program()).run().exits(0).stdout_has("libc.so");
+    assert!(!libraries.stdout.contains("libgcc_s") && !libraries.stdout.contains("libstdc++"), "{libraries}");
+}

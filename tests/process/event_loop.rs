@@ -108,10 +108,11 @@ cases! {
         let timer = process.set_timeout(ms(1), || say!("fired"));
         let rounds = Cell::new(0);
         process.on(Event::BeforeExit, move |_| {
+            timer.refresh();
             if rounds.replace(rounds.get() + 1) == 1 {
                 timer.clear();
+                timer.refresh();
             }
-            timer.refresh();
         })?;
     } => |program| program.always_prints(&["fired", "fired"]);
 

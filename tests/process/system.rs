@@ -10,7 +10,7 @@ use procstate::Signal;
 /// Turns a hang into a failure, with no thread and no signal that a test uses.
 pub fn end_if_stuck() {
     // SAFETY: takes no pointers.
-    unsafe { libc::alarm(300) };
+    unsafe { libc::alarm(120) };
 }
 
 pub fn handler_of(signal: Signal) -> usize {

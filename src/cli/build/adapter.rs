@@ -106,7 +106,7 @@ impl Adapter {
     pub fn link_flags(&self) -> Vec<OsString> {
         let wraps = units().flat_map(|(_, text)| wrap_flags(str::from_utf8(text).unwrap_or_default()));
         let layout = ["-T".into(), self.folder.join("seldom.ld").into()];
-        // Loading one more shared library would be a fifth of a small program's start-up.
+        // The system's libgcc_s may be too old for libnode, and would be a fifth of a small program's start-up.
         wraps.chain(layout).chain(["-static-libgcc".into()]).collect()
     }
 

@@ -11,8 +11,8 @@ use crate::files::replace;
 
 pub const FILE_NAME: &str = "libprocstate.a";
 
-/// What Rust's standard library needs from the system.
-pub const SYSTEM_LIBRARIES: [&str; 3] = ["-lpthread", "-ldl", "-lm"];
+/// What Rust's standard library needs from the system, whose libgcc_s may be too old for libnode.
+pub const SYSTEM_LIBRARIES: [&str; 4] = ["-static-libgcc", "-lpthread", "-ldl", "-lm"];
 
 const CARGO_ARGUMENTS: [&str; 9] = [
     "rustc",
