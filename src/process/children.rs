@@ -55,6 +55,8 @@ pub(crate) struct Children {
     poller: OnceCell<Poller>,
     holding: Cell<usize>,
     count: Cell<usize>,
+    /// Where the delivery queue ended when a child was last reaped.
+    reaped_at: Cell<u64>,
 }
 
 impl Process {
@@ -217,6 +219,7 @@ impl Core {
         children.holding.update(|count| count - usize::from(entry.holds));
         children.count.update(|count| count - 1);
         children.ended.borrow_mut().insert(serial, (entry, status));
+        children.reaped_at.set(self.inbox.queue.end());
         self.link.io_stale.set(true);
         Some(())
     }
@@ -233,10 +236,10 @@ impl Core {
             let Running { child, context, on_exit, .. } = entry;
             self.record(|| Record::reap(child.pid.as_raw_pid().unsigned_abs(), status));
             drop(child);
-            if before.is_none() {
-                self.inbox.note_children_reported();
-            }
             self.run_callback(&context, Job::new(move || on_exit(status)));
+        }
+        if before.is_none() {
+            self.inbox.note_children_reported(self.children.reaped_at.get());
         }
     }
 }

@@ -108,8 +108,8 @@ impl Inbox {
         }
     }
 
-    pub fn note_children_reported(&self) {
-        self.children_reported_at.store(self.queue.end(), Relaxed);
+    pub fn note_children_reported(&self, reaped_at: u64) {
+        self.children_reported_at.store(reaped_at, Relaxed);
     }
 
     /// The position of the last waiting delivery of this signal.
