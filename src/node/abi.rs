@@ -43,6 +43,7 @@ pub struct ScrIoChange {
 pub struct ScrIoState {
     pub alive: bool,
     pub ready: bool,
+    pub quiet: bool,
     pub cap_ms: i64,
     pub changes: *const ScrIoChange,
     pub change_count: usize,

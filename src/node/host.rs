@@ -61,7 +61,7 @@ extern "C" fn io_state(before_poll: bool, state: &mut ScrIoState) {
     let Some(node) = NODE.get() else { return };
     _ = guarded(|| {
         let wanted = node.core.io_state(before_poll);
-        (state.alive, state.ready) = (wanted.alive, wanted.ready);
+        (state.alive, state.ready, state.quiet) = (wanted.alive, wanted.ready, wanted.quiet);
         state.cap_ms = wanted.cap.map_or(-1, |cap| cap.as_nanos().div_ceil(1_000_000) as i64);
         let changes = node.core.take_io_changes();
         if !changes.is_empty() {

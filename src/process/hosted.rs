@@ -18,6 +18,8 @@ pub(crate) struct IoState {
     pub alive: bool,
     pub ready: bool,
     pub cap: Option<Duration>,
+    /// Whatever comes next is announced by a descriptor or by `Engine::io_changed`.
+    pub quiet: bool,
 }
 
 impl Core {
@@ -76,7 +78,8 @@ impl Core {
         if before_poll {
             self.begin_poll();
         }
-        IoState { alive: demand.alive, ready: demand.ready, cap: demand.cap }
+        let quiet = before_poll && !demand.ready && !self.sources.any() && !self.poll.signals_due.get();
+        IoState { alive: demand.alive, ready: demand.ready, cap: demand.cap, quiet }
     }
 
     pub fn take_io_changes(&self) -> Vec<Change> {

@@ -103,7 +103,7 @@ cases! {
         let checks = layout_assertions! {
             ScrValue { kind number data length }
             ScrIoChange { fd events }
-            ScrIoState { alive ready cap_ms changes change_count }
+            ScrIoState { alive ready quiet cap_ms changes change_count }
             ScrNodeBridgeHost { abi request exit io_state io_dispatch stack_limit }
             ScrScript { name source length }
             ScrNodeStart {

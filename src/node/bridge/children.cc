@@ -14,7 +14,7 @@ auto &exit_callbacks = *new std::unordered_map<uv_process_t *, uv_exit_cb>;
 
 void OnChildExit(uv_process_t *child, int64_t status, int signal) {
   const uv_exit_cb report = exit_callbacks[child];
-  engine.host->io_dispatch(SCR_IO_BEFORE_CHILD, child->pid, 0);
+  Dispatch(SCR_IO_BEFORE_CHILD, child->pid);
   report(child, status, signal);
 }
 
@@ -26,7 +26,7 @@ void WrapExitCallback(uv_handle_t *handle, void *) {
 }
 
 void OnSigchld(uv_signal_t *watcher, int number) {
-  if (engine.host->io_dispatch(SCR_IO_BEFORE_CHILDREN, 0, 0)) uv_walk(engine.loop, WrapExitCallback, nullptr);
+  if (Dispatch(SCR_IO_BEFORE_CHILDREN)) uv_walk(engine.loop, WrapExitCallback, nullptr);
   reap_children(watcher, number);
   // A closed handle is freed in the closing phase at the earliest, so all of these are still there.
   for (const auto &[child, report] : exit_callbacks) child->exit_cb = report;

@@ -62,6 +62,7 @@ void HostLoopBeforeNode();
 void HostLoopAfterNode(int core_descriptor);
 void LeaveLoop();
 void IoChanged();
+bool Dispatch(uint32_t reason, int32_t subject = 0, uint32_t events = 0);
 bool WatchesDescriptor(int32_t fd);
 bool TurnIsEmpty();
 bool IsAlive();

@@ -21,6 +21,8 @@ uv_check_t after_poll, after_check;
 uv_idle_t ready;
 uv_timer_t cap, end_of_timers;
 uv_poll_t core;
+// While set, the loop's turns do not call the core.
+bool quiet;
 // A handle is stopped and kept, as closing takes a turn and the number may come back before that.
 auto &watches = *new std::unordered_map<int, Watch>;
 
@@ -33,7 +35,7 @@ void OnWatch(uv_poll_t *handle, int status, int events) {
   const int fd = static_cast<int>(reinterpret_cast<intptr_t>(handle->data));
   // libuv stops the handle on an error, which the watcher learns of by its next read or write.
   if (status < 0) uv_poll_start(handle, events = watches[fd].events, OnWatch);
-  engine.host->io_dispatch(SCR_IO_DESCRIPTOR, fd, events);
+  Dispatch(SCR_IO_DESCRIPTOR, fd, events);
 }
 
 bool InitWatch(Watch &watch, int fd) {
@@ -66,6 +68,7 @@ void ReadIoState(bool is_before_poll) {
   engine.host->io_state(is_before_poll, &state);
   for (size_t i = 0; i < state.change_count; i++) ApplyChange(state.changes[i]);
   (state.alive ? uv_ref : uv_unref)(AsHandle(before_poll));
+  quiet = state.quiet;
   if (!is_before_poll) return;
   if (state.ready) {
     uv_idle_start(&ready, [](uv_idle_t *) {});
@@ -80,7 +83,13 @@ void ReadIoState(bool is_before_poll) {
   }
 }
 
-void OnAfterCheck(uv_check_t *) { engine.host->io_dispatch(SCR_IO_AFTER_CHECK, 0, 0); }
+void OnAfterPoll(uv_check_t *) {
+  if (!quiet) Dispatch(SCR_IO_AFTER_POLL);
+}
+
+void OnAfterCheck(uv_check_t *) {
+  if (!quiet) Dispatch(SCR_IO_AFTER_CHECK);
+}
 
 void RunCheckPhase() {
   const auto run = [](uv_handle_t *handle, void *) {
@@ -133,12 +142,12 @@ void HostLoopAfterNode(int core_descriptor) {
   uv_prepare_init(loop, &before_poll);
   uv_prepare_start(&before_poll, [](uv_prepare_t *) {
     InterceptChildren();
-    ReadIoState(true);
+    if (!quiet) ReadIoState(true);
   });
   uv_check_init(loop, &after_poll);
-  uv_check_start(&after_poll, [](uv_check_t *) { engine.host->io_dispatch(SCR_IO_AFTER_POLL, 0, 0); });
+  uv_check_start(&after_poll, OnAfterPoll);
   uv_poll_init(loop, &core, core_descriptor);
-  uv_poll_start(&core, UV_READABLE, [](uv_poll_t *, int, int) { engine.host->io_dispatch(SCR_IO_CORE, 0, 0); });
+  uv_poll_start(&core, UV_READABLE, [](uv_poll_t *, int, int) { Dispatch(SCR_IO_CORE); });
   uv_idle_init(loop, &ready);
   uv_timer_init(loop, &cap);
   uv_timer_init(loop, &end_of_timers);
@@ -156,6 +165,11 @@ void LeaveLoop() {
   uv_poll_stop(&core);
   uv_idle_stop(&ready);
   for (const auto &[fd, watch] : watches) ApplyChange({fd, 0});
+}
+
+bool Dispatch(uint32_t reason, int32_t subject, uint32_t events) {
+  quiet = false;
+  return engine.host->io_dispatch(reason, subject, events);
 }
 
 void IoChanged() { ReadIoState(false); }

@@ -35,7 +35,8 @@ typedef struct {
 typedef struct {
   bool alive;     /* native I/O holds the loop */
   bool ready;     /* the next poll must not block */
-  int64_t cap_ms; /* nor block for longer than this; -1 for no limit */
+  bool quiet;     /* turns need not be reported until io_changed or some other io_dispatch */
+  int64_t cap_ms; /* the poll must not block for longer than this; -1 for no limit */
   const ScrIoChange *changes;
   size_t change_count;
 } ScrIoState;
