@@ -9,7 +9,7 @@ use std::time::Duration;
 use rustix::time::{ClockId, clock_gettime};
 
 use super::engine::{Control, Engine, TimerStart};
-use super::jobs::Interrupted;
+use super::jobs::{Interrupted, Job};
 use super::thrown::guarded;
 use super::{Core, Process};
 use crate::state::timer_lists::TimerLists;
@@ -194,11 +194,18 @@ impl Timer {
 
     fn schedule(&self, start: i64) {
         let (timer, lists) = (&self.0, &self.0.core.timers.lists);
+        let was_active = self.is_active();
         self.set_life(Life::Waiting);
         if let Some(engine) = timer.core.engine() {
             lists.borrow_mut().unlink(timer.id);
-            let age = timer.core.timers.now() - start;
-            self.place(engine, age, age);
+            let (age, this) = (timer.core.timers.now() - start, self.clone());
+            let place = move || this.place(engine, age, age);
+            if was_active {
+                // It began before Node loaded, and keeps that context: the one with no store.
+                _ = timer.core.in_context(&None, Job::new(place));
+            } else {
+                place();
+            }
         } else {
             lists.borrow_mut().insert(timer.id, timer.delay, start);
         }
