@@ -71,6 +71,12 @@ pub unsafe extern "C" fn scriptc_core_uncaught(thrown: &procstate_thrown, from_p
     });
 }
 
+/// The first word of the `sigset_t` of signals that a child starts with at their defaults.
+#[unsafe(no_mangle)]
+pub extern "C" fn scriptc_core_signals_to_reset() -> u64 {
+    crate::sys::spawn::signals_to_reset()
+}
+
 /// Reaps a child that the runtime has just started. The runtime says whether it holds the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn scriptc_core_adopt_child(

@@ -35,12 +35,29 @@ fn pointers(strings: &[CString]) -> Vec<*mut c_char> {
     each.chain([std::ptr::null_mut()]).collect()
 }
 
-/// Every signal below the real-time range, which Node's children inherit as it is.
+/// The C library's own two signals, which its functions refuse.
+const SIGCANCEL: c_int = 32;
+const SIGSETXID: c_int = 33;
+
+fn is_ignored(number: c_int) -> bool {
+    // The kernel's sigaction: handler, flags, restorer and mask.
+    let mut action = [0_usize; 4];
+    // SAFETY: no action is set, and `action` has room for the one that is read.
+    unsafe { libc::syscall(libc::SYS_rt_sigaction, number, 0_usize, action.as_mut_ptr(), size_of::<u64>()) };
+    action[0] == libc::SIG_IGN
+}
+
+/// The signals that a child of Node starts with at their defaults, with signal n as bit n - 1.
 ///
-/// `sigaddset` refuses the C library's own two, and `posix_spawn` would leave those ignored.
-fn signals_to_reset() -> libc::sigset_t {
+/// `posix_spawn` ignores the C library's two unless they are named. Node's children inherit the
+/// first, as they do real-time signals, and lose the handler that threads put on the second.
+pub(crate) fn signals_to_reset() -> u64 {
+    ((1 << SIGSETXID) - 1) & !(u64::from(is_ignored(SIGCANCEL)) << (SIGCANCEL - 1))
+}
+
+fn signal_set(bits: u64) -> libc::sigset_t {
     let mut words = [0_u64; size_of::<libc::sigset_t>() / 8];
-    words[0] = (1 << (libc::SIGRTMIN() - 1)) - 1;
+    words[0] = bits;
     // SAFETY: a sigset_t is an array of bits, in which signal n is bit n - 1.
     unsafe { std::mem::transmute(words) }
 }
@@ -53,7 +70,7 @@ pub(crate) fn spawn(launch: &Launch<'_>) -> io::Result<Pid> {
     if launch.new_session {
         flags |= c_int::from(libc::POSIX_SPAWN_SETSID);
     }
-    let (reset, mask) = (signals_to_reset(), nix::sys::signal::SigSet::empty());
+    let (reset, mask) = (signal_set(signals_to_reset()), nix::sys::signal::SigSet::empty());
     let mut attributes = MaybeUninit::<libc::posix_spawnattr_t>::uninit();
     let mut actions = MaybeUninit::<libc::posix_spawn_file_actions_t>::uninit();
     let (attributes, actions) = (attributes.as_mut_ptr(), actions.as_mut_ptr());

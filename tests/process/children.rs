@@ -8,6 +8,7 @@ use procstate::{Child, ChildStatus, Command, Event, Process, Signal, Stdio};
 use rustix::process::{Pid, WaitIdOptions, WaitOptions, waitpid};
 
 use crate::harness::{js, load_if_asked, variant};
+use crate::support::Run;
 use crate::system;
 
 fn shell(script: &str) -> Command {
@@ -73,7 +74,12 @@ cases! {
         nix::sys::signal::SigSet::from(nix::sys::signal::SIGTERM).thread_block().unwrap();
         process.on(Signal::INT, |_| ())?;
         process.spawn(Command::new("grep").args(["-E", "^Sig(Blk|Ign)", "/proc/self/status"]), |_| ())?;
-    } => |program| program.prints(&["SigBlk:\t0000000000000000", "SigIgn:\t0000000000000000"]);
+    } => |program| {
+        // A child inherits the C library's signal 32, which this test's own start has left ignored.
+        let script = r"child_process.spawnSync('grep', ['^SigIgn', '/proc/self/status'], {stdio: 'inherit'})";
+        let node = std::process::Command::new(crate::support::installation().node).args(["-e", script]).run();
+        program.prints(&["SigBlk:\t0000000000000000", node.exits(0).stdout.trim_end()])
+    };
 
     fn pipes_environment_folder_and_session_are_set(process) {
         let mut command = shell(r#"read -r line; echo "$line $PWD $ODD ${HOME-no home}"; cut -d' ' -f6 /proc/$$/stat >&2"#);

@@ -16,13 +16,10 @@ static int spawn(pid_t *pid, const char *file, const posix_spawn_file_actions_t 
   if (requested) posix_spawnattr_getflags(requested, &flags);
 
   /* Node's children start with default dispositions and an empty mask. */
-  sigset_t standard, none;
-  sigemptyset(&none);
-  sigemptyset(&standard);
-  for (int signal = 1; signal <= SIGSYS; signal++) sigaddset(&standard, signal);
+  const sigset_t reset = {{scriptc_core_signals_to_reset()}}, none = {{0}};
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigdefault(&attributes, &standard);
+  posix_spawnattr_setsigdefault(&attributes, &reset);
   posix_spawnattr_setsigmask(&attributes, &none);
   posix_spawnattr_setflags(&attributes, flags | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
   int error = posix_spawnp(pid, file, actions, &attributes, arguments, environment);

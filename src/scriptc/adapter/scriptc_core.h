@@ -36,6 +36,9 @@ void scriptc_core_on(const char *event,
 // Reports an uncaught exception. Returns if a listener handled it.
 void scriptc_core_uncaught(const procstate_thrown *thrown, bool from_promise);
 
+// The first word of the `sigset_t` of signals that a child starts with at their defaults.
+uint64_t scriptc_core_signals_to_reset(void);
+
 // Reaps a child that the runtime has just started. The runtime says whether it holds the loop.
 void scriptc_core_adopt_child(int32_t pid, const char *program, procstate_child_ended ended, void *data);
 
