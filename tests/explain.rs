@@ -144,6 +144,8 @@ fn a_scenario_has_the_steps_of_both_sides_as_its_sites() {
 fn what_cannot_be_compared_exits_2() {
     explain("console.log(Math.random())", &[]).exits(2).stderr_has("Node itself varies");
     explain("setInterval(() => {}, 1000)", &["--timeout", "0.5"]).exits(2).stderr_has("raise --timeout");
+    let long = "process.on('SIGHUP', () => {}); for (let i = 0; i < 260_000; i++) process.emit('SIGHUP');";
+    explain(long, &[]).exits(2).stderr_has("do not part within the 500000 events");
     explain("", &["--stock"]).exits(2).stderr_has("--stock needs a .ts file");
     procstate().args(["explain", "missing.cjs"]).run().exits(2).stderr_has("cannot read missing.cjs");
 }

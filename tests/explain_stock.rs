@@ -24,6 +24,7 @@ fn the_once_registration_that_went_wrong_is_named() {
 #[test]
 fn each_way_in_which_stock_differs_gets_its_cause_and_a_line() {
     for (name, kind, line) in [
+        ("child-batch-is-reported-in-spawn-order", "child-order", 4),
         ("child-spawn-failure-without-listener", "no-exit-event", 3),
         ("exit-fractional-code-is-rejected", "exit-code-not-refused", 4),
         ("exit-listener-edits-list-during-emit", "listener-skipped", 10),
@@ -31,6 +32,7 @@ fn each_way_in_which_stock_differs_gets_its_cause_and_a_line() {
         ("exit-listener-sets-code-after-explicit-exit", "exit-code-lost", 2),
         ("exit-listener-sets-code-after-uncaught", "exit-code-lost", 2),
         ("exit-listener-throws", "throw-in-exit-listener", 2),
+        ("module-throw-lets-waiting-promise-jobs-run", "throw-reported-early", 6),
         ("signal-arrival-order-across-signals", "signals-out-of-order", 5),
         ("signal-does-not-keep-process-alive", "extra-delivery", 4),
         ("signal-listener-removes-pending-once", "crash-after-edit-during-emit", 8),
@@ -72,6 +74,29 @@ fn stock_can_agree() {
     explain("child-exit-codes-and-signals", &["--stock"])
         .exits(0)
         .stdout_has("reap child 2: killed by SIGTERM");
+}
+
+#[test]
+fn rejections_that_stock_handles_as_node_does_are_not_blamed() {
+    let program = "async function fail(): Promise<void> { throw new Error('no'); }
+process.on('exit', (code: number) => console.log('exit', code));
+process.once('unhandledRejection', () => { console.log('heard'); setImmediate(() => { fail(); }); });
+fail();";
+    let scratch = Scratch::new();
+    let ran = procstate().args(["explain", "--stock"]).arg(scratch.write("app.ts", program)).run();
+    ran.exits(0).stdout_has("print \"heard\"");
+
+    let late = program.replace("console.log('exit', code)", "{ process.exitCode = code + 4; }");
+    let ran = procstate().args(["explain", "--stock", "--json"]).arg(scratch.write("app.ts", late)).run();
+    assert_eq!(ran.exits(1).json()["cause"]["kind"], "exit-code-lost");
+}
+
+#[test]
+fn a_run_that_never_ends_is_explained_from_its_start() {
+    explain("module-throw-before-its-await", &["--stock"])
+        .exits(1)
+        .stderr_has("only the first 500000 events")
+        .stdout_has("but stock scriptc went on until it");
 }
 
 #[test]

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use self::cause::Cause;
-use self::observe::{Observation, Observed};
+use self::observe::{MAX_EVENTS, Observation, Observed};
 use self::parting::{Both, Parting};
 use self::timeline::Timeline;
 use crate::case::{self, Case, Kind, Plan, Verdict};
@@ -81,20 +81,22 @@ fn explain(case: &Case, stock: bool, runner: &Runner) -> Result<Explanation> {
     let (plan, subject) = prepare(case, stock, runner, scratch.path())?;
     let outcomes = run_unobserved(&plan, runner)?;
     let same = if plan.marks.race.is_some() { Outcome::same_in_any_order } else { Outcome::same_as };
-    let runs = Both {
+    let mut runs = Both {
         subject: subject.run(runner, |outcome| same(outcome, &outcomes.subject))?,
         node: Observed::node(&plan.oracle, scratch.path())?
             .run(runner, |outcome| same(outcome, &outcomes.node))?,
     };
+    if stock {
+        runs.node.forget_list("unhandledRejection");
+    }
 
     let subject_name = if stock { "stock scriptc" } else { "procstate" };
-    let unfaithful =
-        [(subject_name, &runs.subject), ("Node", &runs.node)].into_iter().filter(|(_, run)| !run.faithful);
-    let warnings = unfaithful
-        .map(|(name, _)| {
-            format!("on {name} the observed run printed or ended otherwise than the plain one, so its timeline may mislead")
-        })
-        .chain(plan.marks.known_divergence.iter().map(|reason| format!("this is a known divergence: {reason}")))
+    let warnings = [(subject_name, &runs.subject), ("Node", &runs.node)]
+        .into_iter()
+        .filter_map(|(name, run)| caveat(name, run))
+        .chain(
+            plan.marks.known_divergence.iter().map(|reason| format!("this is a known divergence: {reason}")),
+        )
         .collect();
     let locate = sites::locator(case, &plan);
     let file = locate(&case.path.canonicalize()?.to_string_lossy()).unwrap_or_default();
@@ -105,6 +107,14 @@ fn explain(case: &Case, stock: bool, runner: &Runner) -> Result<Explanation> {
     let agree = same(&outcomes.subject, &outcomes.node)
         && (plan.marks.race.is_some() || !parting::calls_differ(timelines.as_ref(), stock));
     let parting = parting::find(timelines.as_ref()).filter(|_| !agree);
+    let reaches_parting = |run: &Observation, timeline: &Timeline, at: Option<usize>| {
+        !run.cut_short || at.is_some_and(|at| at + 1 < timeline.steps.len())
+    };
+    ensure!(
+        reaches_parting(&runs.subject, &timelines.subject, parting.map(|parting| parting.symptom.subject))
+            && reaches_parting(&runs.node, &timelines.node, parting.map(|parting| parting.symptom.node)),
+        "the runs do not part within the {MAX_EVENTS} events that explain compares; make the case smaller"
+    );
     let cause = (!agree).then(|| match parting {
         Some(parting) => cause::derive(subject_name, timelines.as_ref(), parting).naming_once(&file),
         None => Cause {
@@ -122,6 +132,15 @@ fn explain(case: &Case, stock: bool, runner: &Runner) -> Result<Explanation> {
         parting,
         cause,
         warnings,
+    })
+}
+
+fn caveat(name: &str, run: &Observation) -> Option<String> {
+    if run.cut_short {
+        return Some(format!("on {name} only the first {MAX_EVENTS} events are compared"));
+    }
+    (!run.faithful).then(|| {
+        format!("on {name} the observed run printed or ended otherwise than the plain one, so its timeline may mislead")
     })
 }
 

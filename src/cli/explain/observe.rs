@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::runner::{Invocation, Outcome, Runner};
 use crate::trace::reader::Reader;
@@ -17,7 +17,7 @@ const NODE_OBSERVER: [(&str, &str); 3] = [
 
 /// A program that varies gets this many tries to repeat its unobserved run.
 const TRIES: usize = 3;
-const MAX_EVENTS: usize = 500_000;
+pub const MAX_EVENTS: usize = 500_000;
 
 /// A command that writes a trace, and where to.
 pub struct Observed {
@@ -30,6 +30,22 @@ pub struct Observation {
     pub events: Vec<Kind>,
     /// Whether it printed and ended as the unobserved run did.
     pub faithful: bool,
+    /// Whether `events` is only the start of a longer trace.
+    pub cut_short: bool,
+}
+
+impl Observation {
+    /// Leaves out a list that the other side's observer cannot see.
+    pub fn forget_list(&mut self, name: &str) {
+        self.events.retain(|step| match step {
+            Kind::Add(added) => added.event != name,
+            Kind::Remove { event, .. }
+            | Kind::Emit { event, .. }
+            | Kind::Call { event, .. }
+            | Kind::Emitted { event } => event != name,
+            _ => true,
+        });
+    }
 }
 
 impl Observed {
@@ -61,7 +77,10 @@ impl Observed {
                 outcome = runner.run(&self.invocation)?;
             }
         }
-        Ok(Observation { faithful: is_faithful(&outcome), outcome, events: self.events()? })
+        let mut events = self.events()?;
+        let cut_short = events.len() > MAX_EVENTS;
+        events.truncate(MAX_EVENTS);
+        Ok(Observation { faithful: is_faithful(&outcome), outcome, events, cut_short })
     }
 
     fn events(&self) -> Result<Vec<Kind>> {
@@ -71,11 +90,9 @@ impl Observed {
         }
         let mut reader = Reader::open(&self.trace)?;
         let mut events = Vec::new();
-        while let Some(record) = reader.read()? {
-            ensure!(
-                events.len() < MAX_EVENTS,
-                "it has more than the {MAX_EVENTS} events that explain compares; make the case smaller"
-            );
+        while events.len() <= MAX_EVENTS
+            && let Some(record) = reader.read()?
+        {
             events.push(record.kind);
         }
         Ok(events)

@@ -31,7 +31,7 @@ impl Observation {
             Kind::Output { bytes, .. } => *bytes,
             _ => 0,
         });
-        written.sum::<usize>() >= self.outcome.stdout.len()
+        self.cut_short || written.sum::<usize>() >= self.outcome.stdout.len()
     }
 }
 
@@ -77,7 +77,9 @@ impl Timeline {
             }
             timeline.steps.push(Step::Event(event));
         }
-        timeline.steps.extend(lines.map(|line| Step::Line { text: line.into(), site: None }));
+        if !run.cut_short {
+            timeline.steps.extend(lines.map(|line| Step::Line { text: line.into(), site: None }));
+        }
         timeline.steps.push(Step::End(run.outcome.end));
         timeline
     }

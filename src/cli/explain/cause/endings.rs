@@ -3,7 +3,7 @@
 use super::{Both, Cause, Side, Step, at, cause, events, quoted};
 use crate::runner::End;
 use crate::trace::record::Kind;
-use crate::trace::wording::child_ending;
+use crate::trace::wording::{child_ending, optional};
 
 const UNSETTLED_AWAIT: i32 = 13;
 
@@ -154,22 +154,32 @@ pub fn no_exit_event(Both { subject, node }: Both<Side>) -> Option<Cause> {
 }
 
 pub fn unlike_throws(sides: Both<Side>) -> Option<Cause> {
-    let subject = sides.subject;
+    let Both { subject, node } = sides;
+    let first_did = |side: Side| match side.step() {
+        Step::Line { text, .. } => format!("first ran the code that prints {}", quoted(text)),
+        _ => "first ran more of the program".to_owned(),
+    };
     let thrown = sides.map(|side| throws(side.before()).collect::<Vec<_>>());
     if let Some(error) = thrown.node.get(thrown.subject.len()) {
         let later = throws(subject.all()).count() > thrown.subject.len();
-        let did = match subject.step() {
-            _ if !later => "never reported it".to_owned(),
-            Step::Line { text, .. } => format!("first ran the code that prints {}", quoted(text)),
-            _ => "first ran more of the program".to_owned(),
+        let did = match subject.timeline.steps.last() {
+            _ if later => first_did(subject),
+            Some(Step::End(end @ (End::TimedOut | End::TooMuchOutput))) => format!("went on until it {end}"),
+            _ => "never reported it".to_owned(),
         };
-        let sentence = format!(
-            "Nothing catches {error}, and Node runs no other job before it deals with that, but {} {did}.",
-            subject.name
-        );
+        let sentence =
+            format!("Nothing catches {error}, and Node deals with that here, but {} {did}.", subject.name);
         return cause("throw-passed-over", sentence);
     }
     let error = thrown.subject.get(thrown.node.len())?;
+    if let Some(error) = throws(node.all()).nth(thrown.node.len()) {
+        let sentence = format!(
+            "Nothing catches {error}, and {} dealt with that here, but Node {}.",
+            subject.name,
+            first_did(node)
+        );
+        return cause("throw-reported-early", sentence);
+    }
     cause(
         "extra-throw",
         format!("On {} nothing caught {error}, which Node does not raise here.", subject.name),
@@ -215,4 +225,26 @@ pub fn child_status(sides: Both<Side>) -> Option<Cause> {
         );
         (ours != theirs).then(|| cause("child-status", sentence))?
     })
+}
+
+pub fn child_order(sides: Both<Side>) -> Option<Cause> {
+    let reaped = |step: &Kind| match step {
+        Kind::Reap { pid, .. } => Some(*pid),
+        _ => None,
+    };
+    let mut pairs = sides.subject.before().filter_map(reaped).zip(sides.node.before().filter_map(reaped));
+    let (ours, theirs) = pairs.find(|(ours, theirs)| ours != theirs)?;
+    let site = sides.node.before().find_map(|step| match step {
+        Kind::Spawn { pid, site, .. } if *pid == theirs => Some(site),
+        _ => None,
+    })?;
+    let rule = if theirs < ours { "; children that have ended together go oldest first" } else { "" };
+    cause(
+        "child-order",
+        format!(
+            "Node reports the end of child {theirs}{} next, but {} reported child {ours}{rule}.",
+            optional(" (spawned at ", site.as_ref().map(|site| format!("{site})"))),
+            sides.subject.name
+        ),
+    )
 }

@@ -151,6 +151,7 @@ const RULES: &[Rule] = &[
     calls::job_between_listeners,
     endings::jobs_after_exit,
     endings::child_status,
+    endings::child_order,
 ];
 
 pub fn derive(subject_name: &str, timelines: Both<&Timeline>, parting: Parting) -> Cause {

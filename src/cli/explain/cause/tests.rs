@@ -46,7 +46,8 @@ fn timeline(script: &str) -> Timeline {
         events.push(serde_json::from_value(record).unwrap());
     }
     let outcome = Outcome { end, stdout: stdout.into(), stderr: Vec::new() };
-    Timeline::new(&Observation { outcome, events, faithful: true }, true, |site| Some(site.to_owned()))
+    let run = Observation { outcome, events, faithful: true, cut_short: false };
+    Timeline::new(&run, true, |site| Some(site.to_owned()))
 }
 
 /// After the steps of `shared`, Node and the subject each take their own.

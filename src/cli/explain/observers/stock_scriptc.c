@@ -194,9 +194,11 @@ void __wrap_scr_process_exit(double code) {
   __real_scr_process_exit(code);
 }
 
+static void record_uncaught(const char *origin) { record("uncaught", "\"origin\":\"%s\",\"message\":\"\"", origin); }
+
 __typeof__(scr_exc_print_uncaught) __real_scr_exc_print_uncaught;
 void __wrap_scr_exc_print_uncaught(void) {
-  record("uncaught", "\"origin\":\"uncaughtException\",\"message\":\"\"");
+  record_uncaught("uncaughtException");
   __real_scr_exc_print_uncaught();
 }
 
@@ -223,14 +225,27 @@ pid_t __wrap_waitpid(pid_t pid, int *status, int options) {
   return reaped;
 }
 
-static ssize_t write_output(void *cookie, const char *bytes, size_t length) {
-  (void)cookie;
+static ssize_t write_all(int descriptor, const char *bytes, size_t length) {
   size_t done = 0;
-  for (ssize_t count; done < length && (count = write(STDOUT_FILENO, bytes + done, length - done)) > 0;) {
+  for (ssize_t count; done < length && (count = write(descriptor, bytes + done, length - done)) > 0;) {
     done += (size_t)count;
   }
-  record("output", "\"bytes\":%zu", done);
   return (ssize_t)done;
+}
+
+static ssize_t write_output(void *cookie, const char *bytes, size_t length) {
+  (void)cookie;
+  ssize_t done = write_all(STDOUT_FILENO, bytes, length);
+  record("output", "\"bytes\":%zd", done);
+  return done;
+}
+
+/* A fatal rejection is reported within one unit, where no call can be wrapped, so it is known by its words. */
+static ssize_t write_errors(void *cookie, const char *bytes, size_t length) {
+  (void)cookie;
+  static const char report[] = "Unhandled promise rejection: ";
+  if (length == strlen(report) && memcmp(bytes, report, length) == 0) record_uncaught("unhandledRejection");
+  return write_all(STDERR_FILENO, bytes, length);
 }
 
 __attribute__((constructor)) static void start_trace(void) {
@@ -243,4 +258,6 @@ __attribute__((constructor)) static void start_trace(void) {
   clock_gettime(CLOCK_MONOTONIC, &began);
   dprintf(trace, "{\"format\":\"procstate-trace\",\"version\":1,\"pid\":%d,\"program\":\"stock scriptc\"}\n", getpid());
   stdout = fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_output});
+  stderr = fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_errors});
+  setvbuf(stderr, NULL, _IONBF, 0);
 }
