@@ -1,4 +1,4 @@
-//! Random choices that stay the same for a seed on every machine and in every release.
+//! Random choices that stay the same for a seed on every machine.
 //!
 //! ChaCha's stream is fixed by its specification. `rand`'s ranges and weights make no such promise.
 
