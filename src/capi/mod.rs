@@ -35,7 +35,7 @@ pub extern "C" fn procstate_abi_version() -> u32 {
 }
 
 /// Puts the process into the state in which Node starts: SIGPIPE ignored, inherited ignores and the
-/// mask cleared, and stdio restored at exit.
+/// mask cleared, low descriptors kept from children, and stdio restored at exit.
 #[unsafe(no_mangle)]
 pub extern "C" fn procstate_adopt_node_startup() -> procstate_status {
     entry(|process| Ok(process.adopt_node_startup()?))

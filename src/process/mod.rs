@@ -115,8 +115,9 @@ impl Process {
     /// Puts the process into the state in which Node starts.
     ///
     /// SIGPIPE and SIGXFSZ are ignored, other inherited ignores and the mask are cleared, SIGUSR1
-    /// is kept for the inspector, the descriptor limit is raised, and stdio's terminal mode and
-    /// blocking flag are restored at exit and at a SIGINT, SIGTERM or SIGSEGV that has no listener.
+    /// is kept for the inspector, the descriptor limit is raised, and low descriptors other than
+    /// stdio become close-on-exec. Stdio's terminal mode and blocking flag are restored at exit and
+    /// at a SIGINT, SIGTERM or SIGSEGV that has no listener.
     ///
     /// # Errors
     /// [`Error::Os`] if a closed stdio descriptor cannot be replaced by `/dev/null`.

@@ -80,11 +80,21 @@ pub(crate) fn adopt() -> io::Result<()> {
         }
     }
     SigSet::empty().thread_set_mask()?;
+    keep_descriptors_from_children();
 
     let mut descriptors = getrlimit(Resource::Nofile);
     descriptors.current = descriptors.maximum.or(Some(1 << 20));
     _ = setrlimit(Resource::Nofile, descriptors);
     Ok(())
+}
+
+/// Node tries each number below 16, and from there on stops at the first that is not open.
+fn keep_descriptors_from_children() {
+    let mut fd = 3;
+    // SAFETY: this sets one flag of a descriptor, and fails if the number is not open.
+    while unsafe { libc::fcntl(fd, libc::F_SETFD, libc::FD_CLOEXEC) } == 0 || fd < 16 {
+        fd += 1;
+    }
 }
 
 fn identify(fd: BorrowedFd<'_>) -> io::Result<(u64, u64)> {

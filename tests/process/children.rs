@@ -81,6 +81,22 @@ cases! {
         program.prints(&["SigBlk:\t0000000000000000", node.exits(0).stdout.trim_end()])
     };
 
+    fn nodes_startup_state_keeps_inherited_descriptors_from_children(process) {
+        process.adopt_node_startup()?;
+        process.spawn(&shell("ls /proc/$$/fd"), |_| ())?;
+    } => |program| {
+        let with_descriptors = |command: &std::process::Command| {
+            let mut bash = std::process::Command::new("bash");
+            bash.args(["-c", r#"exec "$@" 9<&0 15<&0 16<&0 17<&0 40<&0"#, "bash"]);
+            bash.arg(command.get_program()).args(command.get_args());
+            bash.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?)))).run().exits(0).stdout
+        };
+        let script = "child_process.execSync('ls /proc/$$/fd', {stdio: 'inherit'})";
+        let on_node = with_descriptors(std::process::Command::new(crate::support::installation().node).args(["-e", script]));
+        assert!(on_node.contains("40\n") && !on_node.contains("17\n"), "{on_node}");
+        assert_eq!(with_descriptors(&program.command()), on_node);
+    };
+
     fn pipes_environment_folder_and_session_are_set(process) {
         let mut command = shell(r#"read -r line; echo "$line $PWD $ODD ${HOME-no home}"; cut -d' ' -f6 /proc/$$/stat >&2"#);
         command.env_clear().env("ODD", "a 'b' $c").env("PATH", "/usr/bin:/bin").current_dir("/usr").new_session();
