@@ -11,7 +11,7 @@ const { triggerUncaughtException } = internalBinding('errors');
 const self = process;
 /** @type {Int32Array} What `process.exitCode` and `process._exiting` store into. */
 const fields = self[privateSymbols.exit_info_private_symbol];
-const { reallyExit } = self;
+const { exit, reallyExit } = self;
 
 /** What the core calls. */
 const entries = {
@@ -24,8 +24,13 @@ const entries = {
   markExiting() {
     fields[kExiting] = 1;
   },
-  exit() {
-    process.exit();
+  /** @type {(code?: number) => void} */
+  exit(code) {
+    if (code === undefined) return self.exit();
+    if (self.exit !== exit) return self.exit(code);
+    // Node's own would write the code through its setter, which a trace takes for the island's write.
+    entries.setExitCode(code);
+    self.exit();
   },
   /** @type {(status: number) => void} */
   abandon: (status) => reallyExit(status),

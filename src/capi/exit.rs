@@ -28,15 +28,11 @@ pub extern "C" fn procstate_set_exit_code(code: Option<&i32>) -> procstate_statu
 }
 
 /// `process.exit`: sets the code unless `code` is null, runs the "exit" listeners and ends the
-/// process. It returns only if a listener throws, or island code has replaced `process.reallyExit`.
+/// process. It returns only if a listener throws, or island code has replaced `process.exit` or
+/// `process.reallyExit`.
 ///
 /// The C library's `exit`, and a return from `main`, run the listeners too.
 #[unsafe(no_mangle)]
 pub extern "C" fn procstate_exit(code: Option<&i32>) -> procstate_status {
-    entry(|process| {
-        if code.is_some() {
-            process.0.set_exit_code(code.copied(), || None);
-        }
-        Ok(process.exit(None)?)
-    })
+    entry(|process| Ok(process.0.request_exit(code.copied(), || None)?))
 }

@@ -154,7 +154,7 @@ extern "C" {
 uint32_t procstate_abi_version(void);
 
 // Puts the process into the state in which Node starts: SIGPIPE ignored, inherited ignores and the
-// mask cleared, and stdio restored at exit.
+// mask cleared, low descriptors kept from children, and stdio restored at exit.
 enum procstate_status procstate_adopt_node_startup(void);
 
 // Writes to descriptor 1 or 2, in one order with the island's output. What a non-blocking
@@ -187,7 +187,8 @@ enum procstate_status procstate_exit_code(int32_t *code, bool *is_set);
 enum procstate_status procstate_set_exit_code(const int32_t *code);
 
 // `process.exit`: sets the code unless `code` is null, runs the "exit" listeners and ends the
-// process. It returns only if a listener throws, or island code has replaced `process.reallyExit`.
+// process. It returns only if a listener throws, or island code has replaced `process.exit` or
+// `process.reallyExit`.
 //
 // The C library's `exit`, and a return from `main`, run the listeners too.
 enum procstate_status procstate_exit(const int32_t *code);

@@ -95,8 +95,8 @@ impl Engine for Node {
         self.tell(Entry::MarkExiting, &[]);
     }
 
-    fn exit(&self) -> Result<(), Thrown> {
-        self.call(Entry::Exit, &[]).map(drop)
+    fn exit(&self, code: Option<i32>) -> Result<(), Thrown> {
+        self.call(Entry::Exit, values![code]).map(drop)
     }
 
     fn abandon(&self, status: i32) {

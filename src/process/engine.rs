@@ -78,7 +78,7 @@ pub(crate) trait Engine {
     fn set_exit_code(&self, code: Option<i32>);
     fn mark_exiting(&self);
     /// `process.exit`, which returns only if island code cancels it.
-    fn exit(&self) -> Result<(), Thrown>;
+    fn exit(&self, code: Option<i32>) -> Result<(), Thrown>;
     /// Ends the process as `process.reallyExit` does.
     fn abandon(&self, status: i32);
     fn report_uncaught(&self, thrown: &Thrown, origin: Origin);

@@ -42,16 +42,14 @@ impl Process {
     /// `process.exit`: sets the code if one is given, runs the `exit` listeners, flushes the
     /// output and ends the process. Inside an `exit` listener it skips the remaining ones.
     ///
-    /// It returns `Ok` only if island code has replaced `process.reallyExit`.
+    /// It returns `Ok` only if island code has replaced `process.exit` or `process.reallyExit`.
     ///
     /// # Errors
     /// A listener's throw, which cancels the exit, as in Node.
     #[track_caller]
     pub fn exit(self, code: Option<i32>) -> Result<(), Thrown> {
-        if code.is_some() {
-            self.set_exit_code(code);
-        }
-        self.0.request_exit()
+        let caller = std::panic::Location::caller();
+        self.0.request_exit(code, || Some(caller.to_string()))
     }
 }
 
@@ -66,14 +64,15 @@ extern "C" fn on_c_exit(status: c_int, _: *mut c_void) {
             core.close_down(status);
             return Ok(());
         }
-        if status != 0 {
-            core.set_exit_code(Some(status), || None);
+        // The C library's exit cannot be cancelled, by a listener's throw or by a stub.
+        let code = (status != 0).then_some(status);
+        match core.request_exit(code, || None) {
+            Ok(()) => core.finish(Ending::Requested.status(code.or(core.exit_code()))),
+            Err(thrown) => {
+                core.print_uncaught(&thrown);
+                core.finish(Ending::Crash.status(core.exit_code()))
+            }
         }
-        // The C library's exit cannot be cancelled, so a listener's throw is fatal.
-        if let Err(thrown) = core.request_exit() {
-            core.print_uncaught(&thrown);
-        }
-        core.finish(Ending::Crash.status(core.exit_code()))
     });
 }
 
@@ -113,10 +112,18 @@ impl Core {
         }
     }
 
-    pub fn request_exit(&'static self) -> Result<(), Thrown> {
-        if let Some(engine) = self.engine() {
-            return engine.exit();
+    pub fn request_exit(
+        &'static self,
+        code: Option<i32>,
+        site: impl FnOnce() -> Option<String>,
+    ) -> Result<(), Thrown> {
+        if code.is_some() {
+            self.record(|| Record::ExitCode { value: code, side: Side::Native, site: site() });
         }
+        if let Some(engine) = self.engine() {
+            return engine.exit(code);
+        }
+        self.exit.code.update(|before| code.or(before));
         if !self.exit.exiting.replace(true) {
             self.emit(Event::Exit, &Emitted::Code(self.exit_code().unwrap_or(0)))?;
         }

@@ -36,6 +36,15 @@ cases! {
         std::process::exit(2);
     } => |program| program.run().exits(9).prints(&["Code(2)"]);
 
+    fn a_replaced_exit_gets_the_code_and_cannot_stop_the_c_librarys(process) {
+        js("process.exit = (...codes) => log('stub', codes, process.exitCode)")?;
+        process.exit(Some(3))?;
+        std::process::exit(variant().parse().unwrap());
+    } => |program| {
+        program.with("0").run().exits(0).prints(&["stub [ 3 ] undefined", "stub [] undefined"]);
+        program.with("4").run().exits(4).prints(&["stub [ 3 ] undefined", "stub [ 4 ] undefined"]);
+    };
+
     fn a_throw_of_either_side_gives_1_and_is_shown(process) {
         say_exit(process)?;
         process.set_exit_code(Some(5));
