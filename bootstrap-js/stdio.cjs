@@ -86,7 +86,7 @@ const entries = {
     const output = outputs[fd];
     if (output === undefined) return false;
     const { stream, write } = output;
-    if (stream.writableLength === 0 && !stream.writableCorked && stream.write === write) return false;
+    if (stream.writableLength === 0 && !stream.writableCorked && !stream.writableEnded && stream.write === write) return false;
     stream.write(Buffer.from(bytes));
     return true;
   },

@@ -1,0 +1,1 @@
+exports.end = () => { process.stdout.on('error', () => { process.exitCode = 5; }).end(); };
