@@ -36,14 +36,15 @@ const entries = {
   abandon: (status) => reallyExit(status),
   /** @type {(description: string, fromPromise: number) => void} */
   reportUncaught(description, fromPromise) {
-    triggerUncaughtException(revive(description), fromPromise === 1);
+    triggerUncaughtException(revive(description), fromPromise === 1); // node-do-not-add-exception-line
   },
   /** @type {(description: string) => void} */
   reportRejection(description) {
     const [reason, promise] = rejectionArguments(description);
     if (self.emit('unhandledRejection', reason, promise)) return;
     const { isError } = requireInternal('internal/util');
-    triggerUncaughtException(isError(reason) ? reason : Object.assign(new Error(String(reason)), { code: 'ERR_UNHANDLED_REJECTION' }), true);
+    const error = isError(reason) ? reason : Object.assign(new Error(String(reason)), { code: 'ERR_UNHANDLED_REJECTION' });
+    triggerUncaughtException(error, true); // node-do-not-add-exception-line
   },
 };
 

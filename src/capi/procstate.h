@@ -65,7 +65,8 @@ typedef enum procstate_status {
 typedef void (*procstate_finding)(void *data, const char *event, const char *problem);
 
 // An error, or any other value that was thrown. In one that procstate gives you, `name` and
-// `message` are never null. In one that you give, any field may be.
+// `message` are never null. In one that you give, any field may be. An island error that you give
+// back unchanged, while it lasts, is the very same object to the island.
 typedef struct procstate_thrown {
   // Such as "TypeError". It is empty for a value that is not an error.
   const char *name;

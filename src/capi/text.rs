@@ -1,14 +1,18 @@
 //! Strings and thrown values, to and from C.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, OsStr, c_char};
+use std::mem::ManuallyDrop;
 use std::os::unix::ffi::OsStrExt;
 
 use super::status::Failure;
 use crate::Thrown;
 
 /// An error, or any other value that was thrown. In one that procstate gives you, `name` and
-/// `message` are never null. In one that you give, any field may be.
+/// `message` are never null. In one that you give, any field may be. An island error that you give
+/// back unchanged, while it lasts, is the very same object to the island.
 #[repr(C)]
 pub struct procstate_thrown {
     /// Such as "TypeError". It is empty for a value that is not an error.
@@ -22,6 +26,11 @@ pub struct procstate_thrown {
     pub json: *const c_char,
 }
 
+thread_local! {
+    /// The island errors that C can read now, by the address of their `stack`.
+    static LENT: ManuallyDrop<RefCell<BTreeMap<usize, Thrown>>> = const { ManuallyDrop::new(RefCell::new(BTreeMap::new())) };
+}
+
 impl procstate_thrown {
     /// # Safety
     /// Each field is null or a C string.
@@ -33,7 +42,13 @@ impl procstate_thrown {
         }
         let thrown = Thrown::new(field(self.message).unwrap_or_default());
         let thrown = field(self.name).into_iter().fold(thrown, Thrown::with_name);
-        field(self.code).into_iter().fold(thrown, Thrown::with_code)
+        let copy = field(self.code).into_iter().fold(thrown, Thrown::with_code);
+        let original = LENT.with(|lent| lent.borrow().get(&self.stack.addr()).cloned());
+        let is_unchanged = |original: &Thrown| {
+            (original.name(), original.message(), original.code())
+                == (copy.name(), copy.message(), copy.code())
+        };
+        original.filter(is_unchanged).unwrap_or(copy)
     }
 }
 
@@ -50,7 +65,17 @@ impl LentThrown {
         let strings = fields.map(|field| field.map(c_string));
         let [name, message, code, stack, json] =
             strings.each_ref().map(|string| string.as_deref().map_or(std::ptr::null(), CStr::as_ptr));
+        if !stack.is_null() {
+            LENT.with(|lent| lent.borrow_mut().insert(stack.addr(), thrown.clone()));
+        }
         Self { view: procstate_thrown { name, message, code, stack, json }, _strings: strings }
+    }
+}
+
+impl Drop for LentThrown {
+    fn drop(&mut self) {
+        // Outside the borrow, as letting the error go calls the island.
+        let _original = LENT.with(|lent| lent.borrow_mut().remove(&self.view.stack.addr()));
     }
 }
 

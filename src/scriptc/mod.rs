@@ -6,6 +6,7 @@
 #![allow(unsafe_code, reason = "the FFI edge")]
 #![allow(non_camel_case_types, reason = "the types have their C names")]
 
+mod errors;
 mod fibers;
 mod island;
 mod rejections;

@@ -10,6 +10,7 @@ static procstate_thrown describe_error(const ScrError *error) {
       .name = error->name->data,
       .message = error->message->data,
       .code = error->code ? error->code->data : NULL,
+      .stack = scriptc_core_original_stack(error),
   };
 }
 
@@ -81,6 +82,7 @@ void adapter_raise(const procstate_thrown *thrown) {
   scr_str_release(error->name);
   error->name = string_of(thrown->name);
   if (thrown->code) scr_error_set_code(error, thrown->code);
+  if (thrown->stack) scriptc_core_copied_error(thrown, scr_error_release_v, scr_error_retain_v(error));
   scr_throw_obj(error, scr_error_retain_v, scr_error_release_v, scr_error_trace_arg());
 }
 

@@ -45,6 +45,12 @@ void scriptc_core_adopt_child(int32_t pid, const char *program, procstate_child_
 // For `process.getActiveResourcesInfo`.
 struct scriptc_core_resources scriptc_core_active_resources(void);
 
+// Notes that the runtime's error `copy` stands for `original`. Takes over one reference.
+void scriptc_core_copied_error(const procstate_thrown *original, procstate_job release, void *copy);
+
+// The `stack` by which the core knows the original of `copy`, or null.
+const char *scriptc_core_original_stack(const void *copy);
+
 // The current context, to be released later. It is null for the one with no store.
 const void *scriptc_core_capture_context(void);
 
