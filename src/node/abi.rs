@@ -80,6 +80,7 @@ pub struct ScrNodeStart {
     pub whole_program: bool,
     pub inspector_signal: bool,
     pub wasm_traps: bool,
+    pub loop_has_polled: bool,
 }
 
 /// The entries that are not marked unsafe take no pointers, and may be called once Node has started.

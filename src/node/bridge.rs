@@ -28,6 +28,7 @@ pub(super) struct Launch<'a> {
     pub whole_program: bool,
     pub inspector_signal: bool,
     pub wasm_traps: bool,
+    pub loop_has_polled: bool,
 }
 
 /// Why Node did not start.
@@ -154,6 +155,7 @@ impl Bridge {
             whole_program: launch.whole_program,
             inspector_signal: launch.inspector_signal,
             wasm_traps: launch.wasm_traps,
+            loop_has_polled: launch.loop_has_polled,
         };
         let mut result = ScrValue::default();
         // SAFETY: all that `options` points to outlives the call, and the bridge keeps none of it.

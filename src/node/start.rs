@@ -96,6 +96,7 @@ fn start(
         whole_program,
         inspector_signal: startup::give_up(Signal::SIGUSR1),
         wasm_traps: dispositions::current(libc::SIGSEGV) == Disposition::Startup,
+        loop_has_polled: process.0.has_polled(),
     };
     let why = match stack::enter(|| bridge.start(&launch))? {
         Ok(()) if whole_program || process.0.engine().is_some() => return Ok(node),

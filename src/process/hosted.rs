@@ -60,6 +60,10 @@ impl Core {
         self.rejections.mirror(engine);
     }
 
+    pub fn has_polled(&self) -> bool {
+        self.poll.has_begun.get()
+    }
+
     /// Native code has run for JavaScript, and a foreign loop may want something else by now.
     #[inline]
     pub fn suspect_sources(&self) {

@@ -57,6 +57,7 @@ pub(crate) struct PollPhase {
     /// Whether deliveries were waiting when the poll returned. Later ones wait a turn.
     pub(super) signals_due: Cell<bool>,
     children_due: Cell<bool>,
+    pub(super) has_begun: Cell<bool>,
 }
 
 impl PollPhase {
@@ -73,6 +74,7 @@ impl PollPhase {
             read_limit: Cell::new(None),
             signals_due: Cell::new(false),
             children_due: Cell::new(false),
+            has_begun: Cell::new(false),
         })
     }
 }
@@ -144,6 +146,7 @@ impl Core {
 
     #[inline]
     pub(super) fn begin_poll(&self) {
+        self.poll.has_begun.set(true);
         self.poll.deferred_due.set(self.poll.deferred.borrow().len());
         self.poll.signals_due.set(self.has_deliveries());
     }

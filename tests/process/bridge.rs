@@ -108,7 +108,7 @@ cases! {
             ScrScript { name source length }
             ScrNodeStart {
                 arguments argument_count scripts script_count entries entry_count requests request_count
-                core_descriptor whole_program inspector_signal wasm_traps
+                core_descriptor whole_program inspector_signal wasm_traps loop_has_polled
             }
             ScrNodeBridge {
                 abi node_module_version start call callback status io_changed watches_descriptor pin_sigchld

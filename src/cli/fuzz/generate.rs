@@ -1,7 +1,4 @@
 //! Makes scenarios that end, and whose order the queues alone decide.
-//!
-//! A seed names its scenarios for ever: any change in the order or the meaning of the dice throws,
-//! here or in `plan.rs`, breaks that, and a test holds it.
 
 use procstate::{Event, Signal};
 

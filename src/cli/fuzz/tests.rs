@@ -10,7 +10,7 @@ use crate::scenario::Scenario;
 use crate::scenario::format::Step;
 
 #[test]
-fn a_seed_names_the_same_scenarios_for_ever() {
+fn a_seed_names_the_same_scenarios_on_every_machine() {
     let text: String =
         (0..300).map(|case| serde_json::to_string(&generate(case % 3, case)).unwrap()).collect();
     let digest = text.bytes().fold(0u64, |sum, byte| sum.wrapping_mul(131).wrapping_add(byte.into()));

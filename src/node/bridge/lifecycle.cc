@@ -154,6 +154,9 @@ uint32_t Start(const ScrNodeStart *options, const ScrNodeBridgeHost *host, ScrVa
     main = [](const node::StartExecutionCallbackInfo &) { return v8::Null(engine.isolate); };
   }
   node::LoadEnvironment(engine.env, main, Preload(options));
+  // Each task that V8 posts while Node starts ends in a checkpoint. In Node they are all over by the
+  // first poll, so a later poll must not meet them.
+  if (options->loop_has_polled) engine.platform->FlushForegroundTasks(engine.isolate);
   return SCR_DONE;
 }
 

@@ -83,6 +83,7 @@ typedef struct {
   bool whole_program;    /* run what the command line names, as the node command does */
   bool inspector_signal; /* SIGUSR1 is free for Node */
   bool wasm_traps;       /* the SIGSEGV handler calls handle_trap */
+  bool loop_has_polled;  /* the program's first poll phase has begun */
 } ScrNodeStart;
 
 /* What start and call return. */
