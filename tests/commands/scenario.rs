@@ -48,6 +48,15 @@ fn a_function_that_calls_itself_across_the_sides_ends() {
     assert_eq!(ran.stdout.matches("native f(SIGHUP)").count(), 101);
 }
 
+/// V8 may add a checkpoint of its own to any run, in Node too, so this case cannot be in the corpus.
+#[test]
+fn a_late_switch_adds_no_checkpoint_to_the_next_poll() {
+    let file = repo("tests/fixtures/checkpoints-after-a-late-switch.scenario.json");
+    let verdict =
+        || procstate().args(["check", "--json"]).arg(&file).run().json()["cases"][0]["verdict"].take();
+    assert!((0..10).any(|_| verdict() == "match"));
+}
+
 #[test]
 fn the_ending_of_its_name_may_be_in_capitals() {
     let scratch = Scratch::new();
