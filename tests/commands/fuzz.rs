@@ -66,6 +66,15 @@ fn a_case_on_which_node_varies_is_counted_apart() {
 }
 
 #[test]
+fn a_case_on_which_only_the_snapshot_differs_is_a_match() {
+    let scratch = Scratch::new();
+    let options =
+        preloading(&scratch, "if (process.execArgv.includes('--snapshot-blob')) console.log('odd');");
+    let mut command = fuzz(&scratch, &["--cases", "2", "--json"]);
+    assert_eq!(command.env("NODE_OPTIONS", options).run().exits(0).json()["matched"], 2);
+}
+
+#[test]
 fn a_folder_that_cannot_take_findings_is_refused_first() {
     let scratch = Scratch::new();
     scratch.write("found", "a file");

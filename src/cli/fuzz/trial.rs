@@ -62,11 +62,10 @@ impl<'a> Bench<'a> {
         if node.same_as(&procstate) {
             return Ok(Finding::Matched);
         }
-        Ok(match self.confirm(file, scenario, Some((node, procstate)))? {
-            Some(whole) if whole.steady => Finding::Diverged(Box::new(self.shrunk(file, whole)?)),
-            Some(whole) => Finding::Diverged(Box::new(whole)),
-            None => Finding::NodeVaries,
-        })
+        match self.confirm(file, scenario, Some(procstate))? {
+            Finding::Diverged(whole) if whole.steady => self.shrunk(file, whole).map(Finding::Diverged),
+            finding => Ok(finding),
+        }
     }
 
     /// What Node, from its snapshot, and procstate give; nothing if Node does not finish.
@@ -87,30 +86,21 @@ impl<'a> Bench<'a> {
     }
 
     /// Judges as `check` does, with no snapshot. A first run that only procstate fails to repeat still counts.
-    fn confirm(
-        &self,
-        file: &Path,
-        scenario: Scenario,
-        first: Option<(Outcome, Outcome)>,
-    ) -> Result<Option<Divergence>> {
+    fn confirm(&self, file: &Path, scenario: Scenario, first: Option<Outcome>) -> Result<Finding> {
         write(file, &scenario)?;
         let judgement = judge(&Case::at(file)?.plan(self.runner)?, self.runner, CONFIRMING_RUNS)?;
         let node = judgement.expected;
         if judgement.verdict == Verdict::NodeVaries || node.end == End::TimedOut {
-            return Ok(None);
+            return Ok(Finding::NodeVaries);
         }
-        let seen_once =
-            first.filter(|(first_node, _)| first_node.same_as(&node)).map(|(_, procstate)| procstate);
         let steady = judgement.matching == 0;
-        Ok(judgement.differing.or(seen_once).map(|procstate| Divergence {
-            scenario,
-            node,
-            procstate,
-            steady,
-        }))
+        Ok(match judgement.differing.or(first.filter(|first| !first.same_as(&node))) {
+            Some(procstate) => Finding::Diverged(Box::new(Divergence { scenario, node, procstate, steady })),
+            None => Finding::Matched,
+        })
     }
 
-    fn shrunk(&self, file: &Path, whole: Divergence) -> Result<Divergence> {
+    fn shrunk(&self, file: &Path, whole: Box<Divergence>) -> Result<Box<Divergence>> {
         let limit = self.runner.time_limit.min(SHRINKING_LIMIT);
         let hangs = |outcome: &Outcome| outcome.end == End::TimedOut;
         let small = shrink(whole.scenario.clone(), |candidate| {
@@ -118,7 +108,10 @@ impl<'a> Bench<'a> {
             Ok(outcomes
                 .is_some_and(|(node, ours)| !node.same_as(&ours) && hangs(&ours) == hangs(&whole.procstate)))
         })?;
-        Ok(self.confirm(file, small, None)?.unwrap_or(whole))
+        Ok(match self.confirm(file, small, None)? {
+            Finding::Diverged(small) => small,
+            Finding::Matched | Finding::NodeVaries => whole,
+        })
     }
 }
 
