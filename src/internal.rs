@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cli")]
 pub mod interrupt;
+#[cfg(feature = "cli")]
+pub mod job;
 
 pub use crate::node::run_node;
 pub use crate::node::setup::*;
