@@ -9,8 +9,9 @@ const { internalBinding, native, requireInternal } = require('./internals.cjs');
 
 const { Timeout, getTimerCallbacks, immediateInfoFields, insert, timerListQueue } = requireInternal('internal/timers');
 const { queueMicrotask } = requireInternal('internal/process/task_queues');
-const { runMicrotasks } = internalBinding('task_queue');
-const { getLibuvNow, immediateInfo, scheduleTimer, toggleImmediateRef } = internalBinding('timers');
+const taskQueue = internalBinding('task_queue');
+const timersBinding = internalBinding('timers');
+const { immediateInfo } = timersBinding;
 const { async_id_fields: asyncIds, constants: { kAsyncIdCounter } } = internalBinding('async_wrap');
 const { nextTick } = process;
 const { processImmediate } = getTimerCallbacks(/** @type {any} */ (process)._tickCallback);
@@ -75,7 +76,7 @@ const entries = {
   },
   runImmediates() {
     processImmediate();
-    if (immediateInfo[immediateInfoFields.kRefCount] === 0) toggleImmediateRef(false);
+    if (immediateInfo[immediateInfoFields.kRefCount] === 0) timersBinding.toggleImmediateRef(false);
     return true;
   },
   immediatesRemain: () => immediateInfo[immediateInfoFields.kHasOutstanding] === 1,
@@ -83,11 +84,11 @@ const entries = {
   startTimer(id, delay, repeats, holds, age, listAge) {
     const timer = new Timeout(onTimer, delay, [id], repeats === 1, holds === 1);
     timers.set(id, timer);
-    const now = getLibuvNow();
+    const now = timersBinding.getLibuvNow();
     insert(timer, delay, now - listAge);
     timer._idleStart = now - age;
     // `insert` has set libuv's timer to the full delay.
-    if (listAge > 0) scheduleTimer(Math.max(0, timerListQueue.peek().expiry - now));
+    if (listAge > 0) timersBinding.scheduleTimer(Math.max(0, timerListQueue.peek().expiry - now));
   },
   /** @type {(id: number, control: number) => void} */
   controlTimer(id, control) {
@@ -114,7 +115,7 @@ const entries = {
   },
   /** @type {(microtasksFirst: number) => boolean} The rest is done when the callback returns. */
   checkpoint(microtasksFirst) {
-    if (microtasksFirst) runMicrotasks();
+    if (microtasksFirst) taskQueue.runMicrotasks();
     return true;
   },
 };

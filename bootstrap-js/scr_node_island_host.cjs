@@ -22,7 +22,6 @@ function traceExitCodeAndChildren() {
 
 /** @param {boolean} wholeProgram Whether Node runs the program, as under `procstate run`. */
 function install(wholeProgram) {
-  process.argv[0] = process.execPath;
   if (tracing) traceExitCodeAndChildren();
   if (!wholeProgram) nativeCalls.followNativeChdir();
   stdio.install();
@@ -40,6 +39,9 @@ module.exports = {
   ...stdio.entries,
   describe,
   install,
+  openNodeApi() {
+    Object.assign(/** @type {any} */ (process)._linkedBinding('procstate'), require('./values.cjs'));
+  },
   release,
   /** Node's own counters, which the bridge reads in place. Each view starts at its field. */
   fields: {

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
-pub const ABI: u32 = 3;
+pub const ABI: u32 = 4;
 
 pub const UNDEFINED: u32 = 0;
 pub const NUMBER: u32 = 1;
@@ -83,6 +83,18 @@ pub struct ScrNodeStart {
     pub loop_has_polled: bool,
 }
 
+/// The way into Node-API.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Api {
+    /// A `napi_env`.
+    pub env: *mut c_void,
+    /// A `napi_ref` to the exports of `values.cjs`.
+    pub helpers: *mut c_void,
+}
+
+pub type Run = unsafe extern "C" fn(*mut c_void);
+
 /// The entries that are not marked unsafe take no pointers, and may be called once Node has started.
 #[repr(C)]
 pub struct ScrNodeBridge {
@@ -92,6 +104,9 @@ pub struct ScrNodeBridge {
     pub call: unsafe extern "C" fn(u32, *const ScrValue, usize, &mut ScrValue) -> u32,
     pub callback: unsafe extern "C" fn(u32, *const ScrValue, usize) -> bool,
     pub status: extern "C" fn() -> u32,
+    pub api: *const Api,
+    pub enter: unsafe extern "C" fn(Run, *mut c_void),
+    pub serve: unsafe extern "C" fn(Run, *mut c_void),
     pub io_changed: extern "C" fn(),
     pub watches_descriptor: extern "C" fn(i32) -> bool,
     pub pin_sigchld: extern "C" fn(bool),

@@ -36,4 +36,5 @@ pub const HOST_SCRIPTS: &[(&str, &str)] = files!("../../bootstrap-js/":
     "scr_node_island_host.cjs",
     "signal_hooks.cjs",
     "stdio.cjs",
+    "values.cjs",
 );

@@ -1,6 +1,7 @@
 //! Node in this process: loading it, the calls in both directions, and its loop as the one loop.
 
 mod abi;
+pub(crate) mod api;
 mod bridge;
 mod bridge_sources;
 mod engine;

@@ -35,7 +35,7 @@ named_calls! {
         MirrorRejection = c"mirrorRejection", RejectionHandled = c"rejectionHandled",
         CaptureContext = c"captureContext", RunInContext = c"runInContext", RunAsCallback = c"runAsCallback",
         Checkpoint = c"checkpoint", Release = c"release",
-        SetBase = c"setBase", CallSync = c"callSync", Call = c"call",
+        OpenNodeApi = c"openNodeApi", SetBase = c"setBase", CallSync = c"callSync", Call = c"call",
     }
 }
 

@@ -58,8 +58,8 @@ cases! {
     } => |program| {
         let table = |numbers| format!("const ScrNodeBridge *scr_node_bridge(void) {{ static const ScrNodeBridge table = {{{numbers}}}; return &table; }}");
         for (source, cause) in [
-            (table("2, 137"), "has bridge ABI 2, and ABI 3 is needed"),
-            (table("3, 108"), "was built for Node module version 108"),
+            (table("2, 137"), "has bridge ABI 2, and ABI 4 is needed"),
+            (table("4, 108"), "was built for Node module version 108"),
             ("int unrelated;".to_owned(), "is not procstate's bridge"),
         ] {
             let scratch = Scratch::new();

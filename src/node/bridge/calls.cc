@@ -121,6 +121,32 @@ void FollowStackLimit() {
   if (limit != stack_limit) engine.isolate->SetStackLimit(stack_limit = limit);
 }
 
+ScrNodeApi api;
+
+void OfferNodeApi() {
+  const auto open = [](napi_env env, napi_value exports) {
+    if (!api.env) napi_create_reference(env, exports, 1, reinterpret_cast<napi_ref *>(&api.helpers));
+    if (!api.env) api.env = env;
+    return exports;
+  };
+  node::AddLinkedBinding(engine.env, "procstate", open, NAPI_VERSION);
+}
+
+void Enter(void (*run)(void *), void *data) {
+  v8::HandleScope handles(engine.isolate);
+  FollowStackLimit();
+  std::optional<UndrainedScope> scope;
+  if (open_requests == 0) scope.emplace();
+  run(data);
+}
+
+void Serve(void (*run)(void *), void *data) {
+  open_requests++;
+  run(data);
+  open_requests--;
+  FollowStackLimit();
+}
+
 // A store that the main body entered ends with it.
 void LeaveMainBody() {
   FollowStackLimit();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <node.h>
+#include <node_api.h>
 #include <uv.h>
 
 #include <vector>
@@ -45,6 +46,10 @@ void Stop();
 v8::Local<v8::Object> NewRequestFunctions(const ScrNodeStart &options);
 uint32_t Call(uint32_t entry, const ScrValue *arguments, size_t count, ScrValue *result);
 bool Callback(uint32_t entry, const ScrValue *arguments, size_t count);
+extern ScrNodeApi api;
+void OfferNodeApi();
+void Enter(void (*run)(void *), void *data);
+void Serve(void (*run)(void *), void *data);
 void LeaveMainBody();
 void FollowStackLimit();
 

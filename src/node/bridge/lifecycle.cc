@@ -1,4 +1,5 @@
 // Starting Node, loading the host script into it, and shutting it down.
+#include <algorithm>
 #include <cstdio>
 #include <string>
 
@@ -73,7 +74,13 @@ node::EmbedderPreloadCallback Preload(const ScrNodeStart *options) {
     v8::Isolate *isolate = v8::Isolate::GetCurrent();
     const auto key = v8::String::NewFromUtf8Literal(isolate, "execPath");
     const auto path = v8::String::NewFromUtf8(isolate, exec_path.c_str()).ToLocalChecked();
-    if (process.As<v8::Object>()->Set(isolate->GetCurrentContext(), key, path).IsNothing()) return;
+    const Local<v8::Context> context = isolate->GetCurrentContext();
+    Local<v8::Value> argv;
+    if (process.As<v8::Object>()->Set(context, key, path).IsNothing() ||
+        !process.As<v8::Object>()->Get(context, v8::String::NewFromUtf8Literal(isolate, "argv")).ToLocal(&argv) ||
+        argv.As<v8::Object>()->Set(context, 0, path).IsNothing()) {
+      return;
+    }
     if (env == engine.env && engine.process.IsEmpty()) LoadHost(*options, process, require);
   };
 }
@@ -125,10 +132,9 @@ void DisposeIsolate(Platform *platform, v8::Isolate *isolate) {
 
 uint32_t Start(const ScrNodeStart *options, const ScrNodeBridgeHost *host, ScrValue *result) {
   engine.host = host;
-  if (options->whole_program) {
-    uv_setup_args(process_argc, process_argv);
-    setvbuf(stdout, nullptr, _IONBF, 0);
-  }
+  // A title overwrites the command line's text, so the program's own argv moves to libuv's copy.
+  std::copy_n(uv_setup_args(process_argc, process_argv), process_argc, process_argv);
+  if (options->whole_program) setvbuf(stdout, nullptr, _IONBF, 0);
   if (options->wasm_traps) v8::V8::EnableWebAssemblyTrapHandler(false);
   const std::vector<std::string> arguments(options->arguments, options->arguments + options->argument_count);
   const auto initialized = node::InitializeOncePerProcess(arguments, ProcessFlags(options->whole_program));
@@ -148,6 +154,7 @@ uint32_t Start(const ScrNodeStart *options, const ScrNodeBridgeHost *host, ScrVa
     node::DefaultProcessExitHandler(env, status);
   });
   HostLoopBeforeNode();
+  OfferNodeApi();
   v8::HandleScope handles(engine.isolate);
   node::StartExecutionCallback main;
   if (!options->whole_program) {

@@ -14,7 +14,7 @@
 extern "C" {
 #endif
 
-#define SCR_NODE_BRIDGE_ABI 3
+#define SCR_NODE_BRIDGE_ABI 4
 
 enum { SCR_UNDEFINED, SCR_NUMBER, SCR_TEXT, SCR_BYTES };
 
@@ -86,6 +86,12 @@ typedef struct {
   bool loop_has_polled;  /* the program's first poll phase has begun */
 } ScrNodeStart;
 
+/* The way into Node-API, which is null until the host script has opened it. */
+typedef struct {
+  void *env;     /* a napi_env */
+  void *helpers; /* a napi_ref to the exports of values.cjs */
+} ScrNodeApi;
+
 /* What start and call return. */
 enum {
   SCR_DONE,
@@ -113,6 +119,11 @@ typedef struct {
    * Returns false if a throw cut either short. */
   bool (*callback)(uint32_t entry, const ScrValue *arguments, size_t count);
   uint32_t (*status)(void);
+  const ScrNodeApi *api;
+  /* Runs native code that uses Node-API, inside the scopes that this needs. */
+  void (*enter)(void (*run)(void *data), void *data);
+  /* Runs native code that JavaScript has called through Node-API. */
+  void (*serve)(void (*run)(void *data), void *data);
 
   /* Reads io_state now, and not only before the next poll. */
   void (*io_changed)(void);

@@ -1,0 +1,6 @@
+'use strict';
+// The functions that the value layer reaches through Node-API.
+
+const { describe, revive } = require('./errors.cjs');
+
+module.exports = { describe, revive };
