@@ -53,12 +53,33 @@ pub unsafe extern "C" fn scriptc_core_queue_resumption(
             core.queue_microtask(job);
             return Ok(());
         }
-        // SAFETY: it came from `scriptc_core_capture_context`, and the waiting fiber still holds it.
-        let context = (!context.is_null()).then(|| unsafe {
-            Rc::increment_strong_count(context.cast::<Held>());
-            Rc::from_raw(context.cast::<Held>())
-        });
+        // SAFETY: the waiting fiber still holds it.
+        let context = unsafe { share(context) };
         core.queue_microtask(Job::new(move || core.in_context(&context, job)));
         Ok(())
     });
+}
+
+/// Runs `job` now, in `context`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn scriptc_core_run_in_context(
+    job: procstate_job,
+    data: *mut c_void,
+    context: *const c_void,
+) {
+    entry(|process| {
+        // SAFETY: the adapter gave this function for this pointer, and the waiting fiber holds the context.
+        let (job, context) = unsafe { (plain(job, data)?, share(context)) };
+        Ok(process.0.in_context(&context, job)?)
+    });
+}
+
+/// # Safety
+/// `context` came from `scriptc_core_capture_context`, and has not been released.
+unsafe fn share(context: *const c_void) -> Option<Rc<Held>> {
+    // SAFETY: as the caller promises.
+    (!context.is_null()).then(|| unsafe {
+        Rc::increment_strong_count(context.cast::<Held>());
+        Rc::from_raw(context.cast::<Held>())
+    })
 }

@@ -94,7 +94,8 @@ pub extern "C" fn scriptc_core_rejection_handled(promise: *mut c_void) -> bool {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn scriptc_core_reported_promise(event: *const procstate_event) -> *mut c_void {
     // SAFETY: every event that a listener gets is the first field of a delivery.
-    let Emitted::Rejection(reason) = unsafe { &*event.cast::<Delivery<'_>>() }.emitted else {
+    let delivery = unsafe { &*event.cast::<Delivery<'_>>() };
+    let (Emitted::Rejection(reason) | Emitted::Exception(reason, _)) = delivery.emitted else {
         return std::ptr::null_mut();
     };
     let payload = reason.0.payload.as_ref().and_then(|payload| payload.downcast_ref::<Promise>());

@@ -37,6 +37,14 @@ void adapter_start_output(void);
  * It must come before anything that may run JavaScript. */
 void adapter_flush(void);
 
+/* Resumes now, inside the running microtask, the fibers that settling a promise has just woken. */
+void adapter_resume_ready(void);
+
+/* Handles `promise` with no fiber and no job: `reaction` runs as it settles, or at once if it has.
+ * A rejection's reason is then the pending exception, which the reaction must take. */
+typedef void AdapterReaction(ScrPromise *promise, void *data);
+void adapter_when_settled(ScrPromise *promise, AdapterReaction *reaction, void *data);
+
 /* Ends every callback from the core: flushes, and passes on an exception that is pending. */
 void adapter_leave(void);
 
@@ -68,6 +76,9 @@ void adapter_raise(const procstate_thrown *thrown);
 
 /* Takes the pending exception and reports it as uncaught. Returns if a listener handled it. */
 void adapter_report_uncaught(bool from_promise);
+
+/* The value that adapter_report_uncaught is reporting, or null. */
+extern const ScrCaught *adapter_uncaught;
 
 /* Throws an `error` event that has no listener, as an emitter does. */
 void adapter_raise_error_event(const char *message);

@@ -86,11 +86,16 @@ void adapter_raise(const procstate_thrown *thrown) {
   scr_throw_obj(error, scr_error_retain_v, scr_error_release_v, scr_error_trace_arg());
 }
 
+const ScrCaught *adapter_uncaught;
+
 void adapter_report_uncaught(bool from_promise) {
   ScrCaught *caught = scr_exc_take();
   AdapterThrown described = adapter_describe(caught);
   adapter_flush();
+  const ScrCaught *outer = adapter_uncaught;
+  adapter_uncaught = caught;
   scriptc_core_uncaught(&described.thrown, from_promise);
+  adapter_uncaught = outer;
   scr_str_release(described.json);
   scr_caught_release(caught);
 }

@@ -64,6 +64,48 @@ static void run_ready(void *fiber) {
   adapter_leave();
 }
 
+static void resume_at_once(void *fiber) { scr_resume_fiber(fiber); }
+
+void adapter_resume_ready(void) {
+  /* They leave the queue first, as each one may flush it. */
+  size_t count = scr_ready_len;
+  ScrFiber *only, **woken = count > 1 ? malloc(count * sizeof *woken) : &only;
+  if (!woken) scr_oom();
+  for (size_t i = 0; i < count; i++) woken[i] = scr_ready[scr_ready_head++];
+  scr_ready_len = 0;
+  for (size_t i = 0; i < count; i++) {
+    scriptc_core_run_in_context(resume_at_once, woken[i], woken[i]->ctx.async_context);
+  }
+  if (woken != &only) free(woken);
+}
+
+typedef struct {
+  ScrPromise *promise;
+  AdapterReaction *run;
+  void *data;
+} Reaction;
+
+static void react(void *data) {
+  Reaction reaction = *(Reaction *)data;
+  free(data);
+  if (reaction.promise->state == SCR_PROM_REJECTED) scr_promise_rethrow(reaction.promise);
+  reaction.run(reaction.promise, reaction.data);
+  scr_promise_release(reaction.promise);
+}
+
+/* However an entry of a race settles, it lets go of the race's promise. This one has settled already,
+ * so that is all that happens to it, and releasing its value is the reaction. */
+void adapter_when_settled(ScrPromise *promise, AdapterReaction *run, void *data) {
+  Reaction *reaction = malloc(sizeof *reaction);
+  if (!reaction) scr_oom();
+  *reaction = (Reaction){scr_promise_retain(promise), run, data};
+  ScrPromise *race = scr_promise_new();
+  scr_promise_fulfill_ref(race, reaction, NULL, react, NULL);
+  scr_promise_mark_handled(promise);
+  scr_promise_race_add(race, promise, scr_promise_adapt_copy);
+  scr_promise_release(race);
+}
+
 static void flush_rejections(void) {
   for (size_t i = 0; i < scr_nunhandled; i++) {
     ScrPromise *promise = scr_maybe_unhandled[i];

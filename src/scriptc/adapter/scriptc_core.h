@@ -62,6 +62,9 @@ bool scriptc_core_microtask_is_next(void);
 // Queues a microtask that runs in `context`.
 void scriptc_core_queue_resumption(procstate_job job, void *data, const void *context);
 
+// Runs `job` now, in `context`.
+void scriptc_core_run_in_context(procstate_job job, void *data, const void *context);
+
 // `main_stack` is where the fiber switch notes the stack pointer at which it left the main stack.
 void scriptc_core_locate_island(const struct scriptc_core_island *built, const size_t *main_stack);
 
