@@ -16,14 +16,12 @@
  * @property {(key: number) => void} disarm
  * @property {(pid: number, signal: number) => number | undefined} killIfArmed
  * @property {(identity: number, kind: number, first?: number | string, second?: boolean) => string | undefined} callListener
- * @property {(identity: number, json: string) => string} callFunction `=` and JSON, or `!` and a description.
  * @property {(identity: number) => void} forget
  * @property {(isLast: boolean) => string | undefined} runTick
  * @property {() => string | undefined} runMicrotask
  * @property {(id: number) => string | undefined} runImmediate
  * @property {(id: number) => string | undefined} runTimer
  * @property {() => string | undefined} runParked
- * @property {(call: number, fulfilled: boolean, text: string) => void} settle
  * @property {(fd: number, bytes: Uint8Array) => number} write 0 when written, 1 when queued, or a negative errno.
  * @property {(value?: number, site?: string) => void} traceExitCode
  * @property {(pid: number, program: string) => void} traceSpawn

@@ -33,12 +33,16 @@ function createCalls(baseDirectory) {
   /** @type {Map<string, unknown>} */
   const loaded = new Map();
 
-  /** @param {string} source Compiled as a module in the base folder. */
-  function evaluateHere(source) {
+  /**
+   * `import()`, as a module in the base folder would call it.
+   * @param {string} specifier
+   * @returns {Promise<unknown>}
+   */
+  function importHere(specifier) {
     /** @type {any} */
     const module = new Module(filename);
-    module._compile(source, filename);
-    return module.exports;
+    module._compile('module.exports = (specifier) => import(specifier)', filename);
+    return module.exports(specifier);
   }
 
   /**
@@ -54,11 +58,14 @@ function createCalls(baseDirectory) {
     }
   }
 
-  /** @type {(specifier: string, name: string, args: unknown[]) => unknown} */
-  function invoke(specifier, name, args) {
+  /** @param {string} specifier */
+  function load(specifier) {
     if (!loaded.has(specifier)) loaded.set(specifier, requireHere(resolve(specifier)));
-    return callExport(loaded.get(specifier), specifier, name, args);
+    return loaded.get(specifier);
   }
+
+  /** @type {(specifier: string, name: string, args: unknown[]) => unknown} */
+  const invoke = (specifier, name, args) => callExport(load(specifier), specifier, name, args);
 
   /** @type {(specifier: string, name: string, args: unknown[]) => unknown} */
   function invokeOrImport(specifier, name, args) {
@@ -66,8 +73,7 @@ function createCalls(baseDirectory) {
       return invoke(specifier, name, args);
     } catch (error) {
       if (loaded.has(specifier) || /** @type {any} */ (error)?.code !== 'ERR_REQUIRE_ASYNC_MODULE') throw error;
-      const importing = evaluateHere('module.exports = (specifier) => import(specifier)')(specifier);
-      return importing.then((/** @type {unknown} */ exports) => {
+      return importHere(specifier).then((exports) => {
         loaded.set(specifier, exports);
         return callExport(exports, specifier, name, args);
       });
@@ -94,6 +100,8 @@ function createCalls(baseDirectory) {
   return {
     callNow,
     callThen,
+    importHere,
+    load,
     /** @type {(specifier: string, name: string, ...args: unknown[]) => unknown} */
     callSync: (specifier, name, ...args) => parse(callNow(specifier, name, parse(toJson(args)))),
     /** @type {(specifier: string, name: string, ...args: unknown[]) => Promise<unknown>} */

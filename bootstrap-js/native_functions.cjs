@@ -7,7 +7,6 @@ const { internalBinding, native } = require('./internals.cjs');
 
 const { signals } = internalBinding('constants').os;
 const { isPromise } = internalBinding('types');
-const { parse, stringify } = JSON;
 const { apply } = Reflect;
 const { get: weakGet } = WeakMap.prototype;
 
@@ -95,12 +94,4 @@ function listenerFor(identity) {
   });
 }
 
-/** @param {number} identity */
-function functionFor(identity) {
-  return existing(identity) ?? remember(identity, function nativeFunction(...args) {
-    const answer = native.callFunction(identity, stringify(args));
-    return answer[0] === '=' ? parse(answer.slice(1)) : rethrow(answer.slice(1));
-  });
-}
-
-module.exports = { emitArguments, emitting, existing, functionFor, identityOf, listenerFor, rejectionArguments };
+module.exports = { emitArguments, emitting, existing, identityOf, listenerFor, rejectionArguments };

@@ -6,11 +6,11 @@ const { describe } = require('./errors.cjs');
 const exitState = require('./exit_state.cjs');
 const { release } = require('./held_values.cjs');
 const { internalBinding, native, tracing } = require('./internals.cjs');
-const nativeCalls = require('./native_calls.cjs');
 const nativeJobs = require('./native_jobs.cjs');
 const processEmitter = require('./process_emitter.cjs');
 const signalHooks = require('./signal_hooks.cjs');
 const stdio = require('./stdio.cjs');
+const { followNativeChdir } = require('./working_directory.cjs');
 
 const asyncWrap = internalBinding('async_wrap');
 
@@ -23,7 +23,7 @@ function traceExitCodeAndChildren() {
 /** @param {boolean} wholeProgram Whether Node runs the program, as under `procstate run`. */
 function install(wholeProgram) {
   if (tracing) traceExitCodeAndChildren();
-  if (!wholeProgram) nativeCalls.followNativeChdir();
+  if (!wholeProgram) followNativeChdir();
   stdio.install();
   processEmitter.install();
   signalHooks.install();
@@ -32,7 +32,6 @@ function install(wholeProgram) {
 
 module.exports = {
   ...exitState.entries,
-  ...nativeCalls.entries,
   ...nativeJobs.entries,
   ...processEmitter.entries,
   ...signalHooks.entries,

@@ -1,6 +1,163 @@
 'use strict';
-// The functions that the value layer reaches through Node-API.
+// Carries out what native code has written on its tape, and calls native functions.
+// A statement's operands are all read before the program's code runs, as that may start a new tape.
 
+const { MAX_VALUES, operand, operands, page, put, release, store, tape, word } = require('./value_tape.cjs');
 const { describe, revive } = require('./errors.cjs');
+const { internalBinding } = require('./internals.cjs');
 
-module.exports = { describe, revive };
+const { isAnyArrayBuffer } = internalBinding('types');
+const { apply, construct, defineProperty } = Reflect;
+const { parse } = JSON;
+
+/**
+ * The functions of `src/value/crossing.rs`.
+ * @typedef {object} Core
+ * @property {() => void} call Takes its arguments from the page, and leaves a tape.
+ * @property {(standIn: Function) => Function} adopt Takes its id from the page. Answers with an earlier stand-in, if that is alive.
+ * @property {() => void} sweep Drops the closures of collected functions. Its tape says whether any others are left.
+ * @property {() => unknown} attachment
+ */
+
+/** @type {Core} */
+let core;
+
+let awaitsCollection = false;
+const collections = new FinalizationRegistry(() => {
+  awaitsCollection = false;
+  core.sweep();
+  if (run()) sweepAfterCollection();
+});
+
+function sweepAfterCollection() {
+  if (!awaitsCollection) collections.register({}, undefined);
+  awaitsCollection = true;
+}
+
+/**
+ * The function that JavaScript sees in place of a native one.
+ * @param {number} id
+ * @param {number} length
+ * @param {number} limit It has no use for more arguments than this.
+ */
+function standInFor(id, length, limit) {
+  /** @param {unknown[]} args */
+  function nativeFunction(...args) {
+    const count = args.length < limit ? args.length : limit;
+    page[0] = id;
+    page[1] = count;
+    if (count > MAX_VALUES) put(2, args);
+    else for (let index = 0, at = 2; index < count; index++) at = put(at, args[index]);
+    core.call();
+    return run();
+  }
+  page[0] = id; // That word of the tape has been read.
+  const standIn = core.adopt(nativeFunction);
+  if (standIn === nativeFunction && length > 0) defineProperty(standIn, 'length', { value: length });
+  sweepAfterCollection();
+  return standIn;
+}
+
+/** @param {number} count Of keys and values together. */
+function newObject(count) {
+  /** @type {Record<PropertyKey, unknown>} */
+  const object = {};
+  for (; count > 0; count -= 2) {
+    const key = operand();
+    const value = operand();
+    if (key === '__proto__') defineProperty(object, key, { value, writable: true, enumerable: true, configurable: true });
+    else object[key] = value;
+  }
+  return object;
+}
+
+/** @param {number} slot For the function that settles it. */
+function newPromise(slot) {
+  return new Promise((fulfil, reject) => {
+    store(slot, (/** @type {boolean} */ fulfilled, /** @type {unknown} */ value) => (fulfilled ? fulfil : reject)(value));
+  });
+}
+
+/** @type {(receiver: any, key: PropertyKey, args: unknown[]) => unknown} */
+function callMethod(receiver, key, args) {
+  const method = receiver[key];
+  if (typeof method !== 'function') throw new TypeError(`${String(key)} is not a function`);
+  return apply(method, receiver, args);
+}
+
+/** @type {(target: unknown, receiver: unknown, args: unknown[]) => unknown} */
+function call(target, receiver, args) {
+  if (typeof target !== 'function') throw new TypeError(`${target === null ? null : typeof target} is not a function`);
+  return apply(target, receiver, args);
+}
+
+/** @type {(object: any, key: PropertyKey, value: unknown) => void} */
+function set(object, key, value) {
+  object[key] = value;
+}
+
+/** @param {any} value */
+function bytesOf(value) {
+  if (ArrayBuffer.isView(value)) return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+  if (isAnyArrayBuffer(value)) return new Uint8Array(value);
+  throw new TypeError(`expected a Buffer, a typed array or an ArrayBuffer, got ${typeof value}`);
+}
+
+/**
+ * Reads a tape to its end, and returns the result of its last statement.
+ * @returns {unknown}
+ */
+function run() {
+  tape.words = page;
+  tape.at = 0;
+  for (;;) {
+    const code = word();
+    const count = word();
+    switch (code) {
+      case 0: release(count); break;
+      case 1: store(operand() | 0, operand()); break;
+      case 2: store(operand() | 0, parse(operand())); break;
+      case 3: store(operand() | 0, newObject(count - 1)); break;
+      case 4: store(operand() | 0, operands(count - 1)); break;
+      case 5: store(operand() | 0, standInFor(operand(), operand(), operand())); break;
+      case 6: store(operand() | 0, newPromise(operand() | 0)); break;
+      case 7:
+        tape.words = new Float64Array(tape.attachment().buffer);
+        tape.at = 0;
+        break;
+      case 8: return operand();
+      case 9: throw operand(); // node-do-not-add-exception-line
+      case 10: return operand()[operand()];
+      case 11: return set(operand(), operand(), operand());
+      case 12: return call(operand(), operand(), operands(count - 2));
+      case 13: return callMethod(operand(), operand(), operands(count - 2));
+      case 14: return construct(operand(), operands(count - 1));
+      case 15: return String(operand());
+      case 16: return bytesOf(operand());
+      case 17: return require(operand());
+      case 18: return revive(operand());
+      default: throw revive(operand()); // node-do-not-add-exception-line
+    }
+  }
+}
+
+/** @type {(call: Core['call'], adopt: Core['adopt'], sweep: Core['sweep'], attachment: Core['attachment']) => () => unknown} */
+function connect(call, adopt, sweep, attachment) {
+  core = { call, adopt, sweep, attachment };
+  tape.attachment = attachment;
+  return function callFromNativeCode() {
+    let result;
+    try {
+      result = run();
+    } catch (error) {
+      result = describe(error);
+      page[0] = 1;
+      return result;
+    }
+    page[0] = 0;
+    put(1, result);
+    return result;
+  };
+}
+
+module.exports = { connect, page };

@@ -42,10 +42,10 @@ pub mod internal;
 mod node;
 #[cfg(feature = "capi")]
 mod scriptc;
+#[cfg(feature = "node")]
+mod value;
 
 pub use error::{Error, Result};
-#[cfg(feature = "node")]
-pub use node::island::{Arg, Function, Island};
 pub use process::{
     Child, Command, Emitted, Finding, Hold, Immediate, Interest, Listener, Origin, Outcome, Output, Phase,
     Problem, Process, Promise, PromiseFuture, Resolver, Source, SourceDescriptor, SourceState, Stdio, Thrown,
@@ -55,3 +55,5 @@ pub use state::event::Event;
 pub use state::registry::Placement;
 pub use state::signal::Signal;
 pub use sys::child::ChildStatus;
+#[cfg(feature = "node")]
+pub use value::{Arg, Function, Island, Kind, Value};

@@ -7,8 +7,8 @@ use std::ptr;
 use super::callback::catching;
 use super::status::{Failure, entry, procstate_status};
 use super::text::{LentThrown, bytes, c_string, procstate_thrown, text};
-use crate::node::island::RawCall;
-use crate::{Error, Island, Process, Thrown};
+use crate::value::json_calls::JsonCall;
+use crate::{Error, Island, Process, Thrown, Value};
 
 /// Gets either the JSON text of a call's awaited result, or what it threw. The other is null, and
 /// neither lasts after the return.
@@ -21,24 +21,23 @@ pub(crate) struct Call(pub [*const c_char; 3]);
 impl Call {
     /// # Safety
     /// Each part is null or a C string.
-    unsafe fn with<T>(&self, make: impl FnOnce(&RawCall<'_>) -> Result<T, Failure>) -> Result<T, Failure> {
+    unsafe fn with<T>(&self, make: impl FnOnce(&JsonCall<'_>) -> Result<T, Failure>) -> Result<T, Failure> {
         let [specifier, name, arguments] = self.0;
         // SAFETY: as the caller promises.
         let (specifier, name, json) = unsafe {
             (text(specifier, "specifier")?, text(name, "name")?, text(arguments, "").unwrap_or("[]".into()))
         };
-        make(&RawCall { specifier: &specifier, name: &name, json: &json, functions: &[] })
+        make(&JsonCall { specifier: &specifier, name: &name, arguments: Value::from_json(&json) })
     }
 
     /// # Safety
     /// As for `with`.
     unsafe fn checked(self) -> Result<Self, Failure> {
-        let is_array = |call: &RawCall<'_>| {
-            serde_json::from_str::<Vec<serde::de::IgnoredAny>>(call.json)
-                .map_err(|error| Failure::invalid(format!("the arguments are not a JSON array: {error}")))
-        };
         // SAFETY: as the caller promises.
-        unsafe { self.with(is_array) }.map(|_| self)
+        let json = unsafe { text(self.0[2], "") }.unwrap_or("[]".into());
+        serde_json::from_str::<Vec<serde::de::IgnoredAny>>(&json)
+            .map_err(|error| Failure::invalid(format!("the arguments are not a JSON array: {error}")))?;
+        Ok(self)
     }
 
     /// # Safety
@@ -54,7 +53,7 @@ impl Call {
             _ => thrown.into(),
         };
         // SAFETY: as the caller promises.
-        let json = unsafe { self.with(|call| island.call_sync_raw(call).map_err(explain)) }?;
+        let json = unsafe { self.with(|call| call.now(island).map_err(explain)) }?;
         result.write(c_string(&json).into_raw());
         Ok(())
     }
@@ -68,7 +67,7 @@ impl Call {
         data: *mut c_void,
     ) -> Result<(), Failure> {
         let settled = settled.ok_or_else(|| Failure::null("settled"))?;
-        let settle = Box::new(move |outcome: Result<String, Thrown>| {
+        let settle = move |outcome: Result<String, Thrown>| {
             let outcome = outcome.map(|json| c_string(&json)).map_err(|thrown| LentThrown::new(&thrown));
             let (result, thrown) = match &outcome {
                 Ok(json) => (json.as_ptr(), ptr::null()),
@@ -78,11 +77,11 @@ impl Call {
             if let Err(thrown) = catching(|| unsafe { settled(data, result, thrown) }) {
                 process.queue_microtask(|| Err(thrown));
             }
-        });
+        };
         // SAFETY: as the caller promises.
         unsafe {
             self.with(|call| {
-                island.call_raw(call, settle);
+                call.then(island, settle);
                 Ok(())
             })
         }

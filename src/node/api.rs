@@ -1,5 +1,5 @@
 //! The way in and out for code that uses Node-API.
-#![allow(unsafe_code, dead_code)]
+#![allow(unsafe_code)]
 
 use std::ffi::c_void;
 

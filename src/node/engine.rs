@@ -9,7 +9,6 @@ use crate::{Emitted, Event, Listener, Origin, Placement, Signal, Thrown};
 macro_rules! values {
     ($($value:expr),* $(,)?) => { &[$(Value::from($value)),*] };
 }
-pub(super) use values;
 
 impl Node {
     /// Every entry into JavaScript goes through here.

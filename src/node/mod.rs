@@ -6,7 +6,6 @@ mod bridge;
 mod bridge_sources;
 mod engine;
 mod host;
-pub(crate) mod island;
 mod protocol;
 mod requests;
 pub(crate) mod setup;
@@ -22,9 +21,6 @@ use crate::process::Core;
 use crate::process::listeners::Pass;
 use crate::{Listener, Thrown};
 
-/// Takes the JSON text of a call's awaited result.
-pub(crate) type Settle = Box<dyn FnOnce(Result<String, Thrown>)>;
-
 /// The loaded Node.
 struct Node {
     core: &'static Core,
@@ -34,10 +30,8 @@ struct Node {
     last_thrown: Cell<Option<Thrown>>,
     /// Native functions that the island can reach, by identity.
     listeners: RefCell<HashMap<u64, Listener>>,
-    functions: RefCell<HashMap<u64, island::Function>>,
     /// The emits in progress, by rising number.
     passes: RefCell<Vec<(u64, Pass)>>,
-    pending_calls: RefCell<HashMap<u64, Settle>>,
 }
 
 thread_local! {

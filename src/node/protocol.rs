@@ -35,7 +35,7 @@ named_calls! {
         MirrorRejection = c"mirrorRejection", RejectionHandled = c"rejectionHandled",
         CaptureContext = c"captureContext", RunInContext = c"runInContext", RunAsCallback = c"runAsCallback",
         Checkpoint = c"checkpoint", Release = c"release",
-        OpenNodeApi = c"openNodeApi", SetBase = c"setBase", CallSync = c"callSync", Call = c"call",
+        OpenNodeApi = c"openNodeApi",
     }
 }
 
@@ -46,9 +46,9 @@ named_calls! {
         EventKey = c"eventKey", Add = c"add", Remove = c"remove",
         BeginEmit = c"beginEmit", NextListener = c"nextListener", EndEmit = c"endEmit",
         Arm = c"arm", Disarm = c"disarm", KillIfArmed = c"killIfArmed",
-        CallListener = c"callListener", CallFunction = c"callFunction", Forget = c"forget",
+        CallListener = c"callListener", Forget = c"forget",
         RunTick = c"runTick", RunMicrotask = c"runMicrotask", RunImmediate = c"runImmediate",
-        RunTimer = c"runTimer", RunParked = c"runParked", Settle = c"settle", Write = c"write",
+        RunTimer = c"runTimer", RunParked = c"runParked", Write = c"write",
         TraceExitCode = c"traceExitCode", TraceSpawn = c"traceSpawn", TraceReap = c"traceReap",
         TraceOutput = c"traceOutput", TraceUncaught = c"traceUncaught",
     }

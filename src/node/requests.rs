@@ -79,29 +79,15 @@ impl Node {
                 let listener = self.listeners.borrow().get(&first.id()).cloned()?;
                 return self.ran(listener.call(&decode_emitted(second, third, fourth)));
             }
-            Request::CallFunction => {
-                let function = self.functions.borrow().get(&first.id()).cloned()?;
-                let answer = match function.call(second.text().unwrap_or_default()) {
-                    Ok(json) => format!("={json}"),
-                    Err(thrown) => format!("!{}", self.ran(Err(thrown))?.into_string()),
-                };
-                core.suspect_sources();
-                return Some(answer.into());
-            }
             Request::Forget => {
                 let listener = self.listeners.borrow_mut().remove(&first.id());
-                let function = self.functions.borrow_mut().remove(&first.id());
-                drop((listener, function));
+                drop(listener);
             }
             Request::RunTick => return self.ran(core.run_placed_tick(first.is_true())),
             Request::RunMicrotask => return self.ran(core.run_placed_microtask()),
             Request::RunImmediate => return self.ran(core.run_placed_immediate(first.id())),
             Request::RunTimer => return self.ran(core.run_placed_timer(first.id())),
             Request::RunParked => return self.ran(core.run_parked()),
-            Request::Settle => {
-                let settle = self.pending_calls.borrow_mut().remove(&first.id())?;
-                settle(if second.is_true() { Ok(third.clone().into_string()) } else { Err(third.thrown()) });
-            }
             Request::Write => {
                 let Value::Bytes(bytes) = second else { return None };
                 let written = core.write_for_island(first.id() as usize, bytes);

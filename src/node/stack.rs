@@ -43,7 +43,7 @@ thread_local! {
     };
 }
 
-pub(super) fn exhausted() -> Thrown {
+pub(crate) fn exhausted() -> Thrown {
     Thrown::new("Maximum call stack size exceeded").with_name("RangeError")
 }
 

@@ -5,13 +5,11 @@ use std::ffi::{CString, OsString};
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use nix::sys::signal::Signal;
 
 use super::bridge::{Bridge, Launch, Refusal};
-use super::engine::values;
-use super::protocol::{Entry, Value};
 use super::setup::{Installation, SetupError};
 use super::{NODE, Node, stack};
 use crate::sys::dispositions::{self, Disposition};
@@ -49,8 +47,6 @@ pub(crate) fn install() -> Result<Location> {
     Ok(Location { node, libnode, module_version, bridge, cure })
 }
 
-/// The folder from which specifiers resolve, if one was set.
-pub(super) static BASE: Mutex<Option<PathBuf>> = Mutex::new(None);
 /// Node can be initialised only once, even if that failed.
 static FAILURE: OnceLock<String> = OnceLock::new();
 
@@ -82,9 +78,7 @@ fn start(
         lent: Default::default(),
         last_thrown: Default::default(),
         listeners: Default::default(),
-        functions: Default::default(),
         passes: Default::default(),
-        pending_calls: Default::default(),
     }));
     NODE.set(Some(node));
     if wasm_traps_are_disabled(&arguments) {
@@ -134,23 +128,12 @@ fn switch(process: Process, locate: Locator) -> Result<&'static Node> {
         core.hand_sources_over()?;
         let program = std::env::current_exe().unwrap_or_default().into();
         let arguments = ["--".into(), program].into_iter().chain(std::env::args_os().skip(1)).collect();
-        core.without_counting_time(|| {
-            let node = start(process, &location, bridge, arguments, false)?;
-            apply_base(node)?;
-            Ok::<_, Error>(node)
-        })
+        core.without_counting_time(|| start(process, &location, bridge, arguments, false))
     })();
     SWITCHING.set(false);
     let node = started?;
     core.share_work(node);
     Ok(node)
-}
-
-pub(super) fn apply_base(node: &Node) -> Result<()> {
-    let base = BASE.lock().unwrap_or_else(PoisonError::into_inner).clone();
-    let base = base.or_else(|| std::env::current_dir().ok()).unwrap_or_else(|| "/".into());
-    node.call(Entry::SetBase, values![&*base.to_string_lossy()])?;
-    Ok(())
 }
 
 /// Runs a Node program in this process, as `node ARGUMENTS` would. Returns only a set-up error.

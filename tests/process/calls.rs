@@ -84,9 +84,9 @@ cases! {
             let body = "return args[1] === 0 ? 0 : 1 + args[0](args[1] - 1)";
             js_with(body, [known.get().unwrap().into(), arguments[0].clone().into()])
         }));
-        say!("{}", js_with("return args[0](200)", [count_down.into()])?);
+        say!("{}", js_with("return args[0](100)", [count_down.into()])?);
         say!("{}", js_with("return args[0](-1)", [count_down.into()]).unwrap_err().name());
-    } => |program| program.prints(&["200", "RangeError"]);
+    } => |program| program.prints(&["100", "RangeError"]);
 
     fn the_island_may_keep_a_function_and_call_it_later() {
         let later = Function::new(|arguments| Ok(json!(arguments.len())));

@@ -16,6 +16,7 @@ mod output;
 mod packages;
 mod signals;
 mod system;
+mod values;
 
 fn main() {
     harness::main(&[
@@ -29,5 +30,6 @@ fn main() {
         output::CASES,
         packages::CASES,
         signals::CASES,
+        values::CASES,
     ]);
 }

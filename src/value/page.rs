@@ -1,0 +1,61 @@
+//! The memory that both sides see. Tapes go out on it, and JavaScript's values come back on it.
+
+use std::cell::Cell;
+
+use super::handle::{Kind, Value};
+use super::tape::{self, Operand, Operation, Slot};
+
+/// JavaScript writes the characters of an ASCII string up to this long on the page.
+const SHORT_TEXT: usize = 40;
+
+#[derive(Clone, Copy)]
+pub(super) struct Page(pub &'static [Cell<f64>]);
+
+impl Page {
+    #[inline]
+    pub fn write(self, operation: Operation, operands: impl IntoIterator<Item = Operand>) {
+        tape::hand_over(operation, operands, self.0.len(), |words| {
+            self.0.iter().zip(words).for_each(|(cell, word)| cell.set(*word));
+        });
+    }
+
+    #[inline]
+    pub fn read(self) -> Reader {
+        Reader(self.0.iter())
+    }
+}
+
+/// Reads what `put` in `bootstrap-js/value_tape.cjs` wrote.
+pub(super) struct Reader(std::slice::Iter<'static, Cell<f64>>);
+
+impl Reader {
+    #[inline]
+    pub fn word(&mut self) -> f64 {
+        self.0.next().map_or(0.0, Cell::get)
+    }
+
+    #[inline]
+    pub fn value(&mut self) -> Value {
+        let (tag, word) = (self.word() as u8, self.word());
+        let kind = match tag {
+            0 => return Value::UNDEFINED,
+            1 => return Value::NULL,
+            2 => return (word != 0.0).into(),
+            3 => return word.into(),
+            4 => Kind::String,
+            5 => Kind::Symbol,
+            6 => Kind::BigInt,
+            7 => Kind::Object,
+            8 => Kind::Function,
+            _ => return self.short_text(word as usize),
+        };
+        Value::in_slot(kind, Slot(word as u32))
+    }
+
+    fn short_text(&mut self, length: usize) -> Value {
+        let mut buffer = [0; SHORT_TEXT];
+        let text = &mut buffer[..length];
+        text.fill_with(|| self.word() as u8);
+        str::from_utf8(text).unwrap_or_default().into()
+    }
+}

@@ -1,0 +1,195 @@
+//! What native code has asked of JavaScript since the last crossing.
+//!
+//! Making a value and letting one go run none of the program's code, so they wait here and cost no
+//! crossing of their own. `bootstrap-js/value_tape.cjs` reads the tape, and has the same numbers.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
+use std::rc::Rc;
+
+/// A statement that waits for the next crossing. Its first operand is the slot that it fills.
+#[derive(Clone, Copy)]
+pub(super) enum Definition {
+    Same = 1,
+    Json,
+    Object,
+    Array,
+    Function,
+    /// Also fills its second operand's slot, with the function that settles the promise.
+    Promise,
+}
+
+/// The statement that ends a tape, and whose result goes back.
+#[derive(Clone, Copy)]
+pub(crate) enum Operation {
+    Return = 8,
+    Throw,
+    Get,
+    Set,
+    /// The function, `this`, and the arguments.
+    Call,
+    /// The object, the key, and the arguments.
+    CallMethod,
+    Construct,
+    Text,
+    Bytes,
+    /// The exports of one of the host's scripts.
+    Script,
+    /// Returns the error that a description stands for.
+    Revive,
+    /// Throws it.
+    Rethrow,
+}
+
+const RELEASE: f64 = 0.0;
+/// Stands for a tape that does not fit the page. The first attachment has its words.
+const LONG: f64 = 7.0;
+
+pub(crate) enum Operand {
+    Undefined,
+    Null,
+    Boolean(bool),
+    Number(f64),
+    Slot(u32),
+    Attached(Attachment),
+}
+
+/// An operand that is not a number. JavaScript asks for each when it reaches it.
+pub(crate) enum Attachment {
+    Text(Rc<str>),
+    Bytes(Vec<u8>),
+}
+
+/// A place in the table on Node's side, emptied when this is dropped. Each side hands out its own
+/// places: JavaScript the even ones, and native code the odd ones.
+pub(super) struct Slot(pub u32);
+
+#[derive(Default)]
+struct Tape {
+    words: Vec<f64>,
+    attachments: VecDeque<Attachment>,
+    /// Those of the tape that JavaScript is reading.
+    handed_over: VecDeque<Attachment>,
+    free_slots: Vec<u32>,
+    slots_made: u32,
+}
+
+thread_local! {
+    // No destructor, as exit listeners run after the thread's destructors.
+    static TAPE: ManuallyDrop<RefCell<Tape>> = const {
+        ManuallyDrop::new(RefCell::new(Tape {
+            words: Vec::new(),
+            attachments: VecDeque::new(),
+            handed_over: VecDeque::new(),
+            free_slots: Vec::new(),
+            slots_made: 0,
+        }))
+    };
+}
+
+/// `edit` must not drop a value, which would come back here.
+#[inline]
+fn with_tape<T>(edit: impl FnOnce(&mut Tape) -> T) -> T {
+    TAPE.with(|tape| edit(&mut tape.borrow_mut()))
+}
+
+impl Tape {
+    /// A statement is its code, its number of operands, and two words for each.
+    #[inline]
+    fn write(&mut self, code: u8, operands: impl IntoIterator<Item = Operand>) {
+        let start = self.words.len();
+        self.words.extend([code.into(), 0.0]);
+        let mut count = 0u32;
+        operands.into_iter().for_each(|operand| {
+            let words = match operand {
+                Operand::Undefined => [0.0, 0.0],
+                Operand::Null => [1.0, 0.0],
+                Operand::Boolean(flag) => [2.0, u8::from(flag).into()],
+                Operand::Number(number) => [3.0, number],
+                Operand::Slot(index) => [4.0, index.into()],
+                Operand::Attached(attachment) => {
+                    self.attachments.push_back(attachment);
+                    [5.0, 0.0]
+                }
+            };
+            self.words.extend(words);
+            count += 1;
+        });
+        self.words[start + 1] = count.into();
+    }
+
+    #[cold]
+    fn attach_words(&mut self) {
+        let bytes = std::mem::replace(&mut self.words, vec![LONG]).into_iter().flat_map(f64::to_ne_bytes);
+        self.attachments.push_front(Attachment::Bytes(bytes.collect()));
+    }
+}
+
+impl Slot {
+    pub fn new() -> Self {
+        Self(with_tape(|tape| {
+            tape.free_slots.pop().unwrap_or_else(|| {
+                tape.slots_made += 1;
+                tape.slots_made * 2 - 1
+            })
+        }))
+    }
+
+    /// A new slot, which `definition` will fill from `operands`.
+    #[inline]
+    pub fn define(definition: Definition, operands: impl IntoIterator<Item = Operand>) -> Self {
+        let slot = Self::new();
+        let target = std::iter::once(Operand::Number(slot.0.into()));
+        with_tape(|tape| tape.write(definition as u8, target.chain(operands)));
+        slot
+    }
+}
+
+impl Drop for Slot {
+    #[inline]
+    fn drop(&mut self) {
+        with_tape(|tape| {
+            tape.words.extend([RELEASE, self.0.into()]);
+            if self.0 % 2 == 1 {
+                tape.free_slots.push(self.0);
+            }
+        });
+    }
+}
+
+/// Ends the tape with `operation`, and gives `show` its words, of which there are at most `room`.
+/// JavaScript must read them next.
+#[inline]
+pub(super) fn hand_over(
+    operation: Operation,
+    operands: impl IntoIterator<Item = Operand>,
+    room: usize,
+    show: impl FnOnce(&[f64]),
+) {
+    with_tape(|tape| {
+        tape.write(operation as u8, operands);
+        if tape.words.len() > room {
+            tape.attach_words();
+        }
+        show(&tape.words);
+        tape.words.clear();
+        if !tape.attachments.is_empty() {
+            // A full stack can stop JavaScript in the middle of a tape.
+            tape.handed_over.clear();
+            std::mem::swap(&mut tape.attachments, &mut tape.handed_over);
+        }
+    });
+}
+
+#[inline]
+pub(super) fn next_attachment() -> Option<Attachment> {
+    with_tape(|tape| tape.handed_over.pop_front())
+}
+
+/// Whether so much is waiting that code which only makes values should cross anyway.
+#[inline]
+#[cfg_attr(not(feature = "capi"), allow(dead_code))]
+pub(crate) fn is_overdue() -> bool {
+    with_tape(|tape| tape.words.len() > 1 << 14)
+}
