@@ -1,6 +1,6 @@
 //! TypeScript programs as cases, for `check` and `explain`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -9,8 +9,7 @@ use super::adapter::Adapter;
 use super::library;
 use super::scriptc::Scriptc;
 use super::stage::{Reader, Source};
-use crate::case::{Marks, Plan};
-use crate::runner::{End, Invocation, Runner};
+use crate::runner::{End, Runner};
 
 const BUILD_TIME_LIMIT: Duration = Duration::from_secs(600);
 
@@ -29,26 +28,18 @@ pub fn set_up() -> Result<()> {
     library::static_library().map(drop)
 }
 
-/// Builds `file`, and says how to run the binary and the same program on Node. The program's
-/// folder is not written to.
-pub fn plan(file: &Path, runtime: Runtime, runner: &Runner) -> Result<Plan> {
-    let marks = Marks::from_header(file)?;
-    let scratch = runner.scratch()?;
-    let binary = scratch.path().join("program");
+/// Builds `file` in the folder `scratch`. The program's own folder is not written to.
+pub fn binary(file: &Path, runner: &Runner, scratch: &Path) -> Result<PathBuf> {
+    let binary = scratch.join("program");
     // As a process of the runner's, the compiler and its temporary files do not outlive Ctrl-C.
-    let mut build =
-        runner.procstate().arg("build").arg(file).arg("-o").arg(&binary).env("TMPDIR", scratch.path());
-    if runtime == Runtime::Stock {
-        build = build.arg("--stock");
-    }
+    let build = runner.procstate().arg("build").arg(file).arg("-o").arg(&binary).env("TMPDIR", scratch);
     let built = runner.run_within(&build, BUILD_TIME_LIMIT)?;
     let report = String::from_utf8_lossy(&built.stderr);
     ensure!(built.end == End::Exited(0), "the build {}:\n{}", built.end, report.trim_end());
-    let entry = Source::prepare(file, Reader::Node, scratch.path())?.entry;
-    Ok(Plan {
-        procstate: Invocation::new(binary),
-        oracle: runner.stock_node().arg(entry),
-        marks,
-        _scratch: Some(scratch),
-    })
+    Ok(binary)
+}
+
+/// The file to give Node: `file`, or a copy in the folder `scratch`.
+pub fn entry_for_node(file: &Path, scratch: &Path) -> Result<PathBuf> {
+    Ok(Source::prepare(file, Reader::Node, scratch)?.entry)
 }

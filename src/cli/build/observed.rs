@@ -7,17 +7,14 @@ use anyhow::Result;
 
 use super::adapter::wrap_flags;
 use super::cases::Runtime;
-use super::stage::{Reader, Source};
 use super::{Program, compile_c};
-use crate::case::{Marks, Plan};
-use crate::runner::{Invocation, Runner};
 
 /// The unit of the runtime that an observer includes, and so stands in for.
 const INCLUDED_UNIT: &str = "scr_events.o";
 
 /// Compiles `file` once and links it twice, in the folder `work`. `observer` is C source, whose
-/// `__wrap_` functions take over their namesakes. Returns the plain binary's plan and the other binary.
-pub fn plan(file: &Path, observer: &str, runner: &Runner, work: &Path) -> Result<(Plan, PathBuf)> {
+/// `__wrap_` functions take over their namesakes. Returns the plain binary and the observed one.
+pub fn binaries(file: &Path, observer: &str, work: &Path) -> Result<(PathBuf, PathBuf)> {
     let mut program = Program::compile(file, work)?;
     let (plain, observed) = (work.join("plain"), work.join("observed"));
     program.link_here(&plain, Runtime::Stock)?;
@@ -30,12 +27,5 @@ pub fn plan(file: &Path, observer: &str, runner: &Runner, work: &Path) -> Result
     inputs.push(object);
     inputs.extend(wrap_flags(observer).map(PathBuf::from));
     program.link_here(&observed, Runtime::Stock)?;
-
-    let plan = Plan {
-        procstate: Invocation::new(plain),
-        oracle: runner.stock_node().arg(Source::prepare(file, Reader::Node, work)?.entry),
-        marks: Marks { known_divergence: None, ..Marks::from_header(file)? },
-        _scratch: None,
-    };
-    Ok((plan, observed))
+    Ok((plain, observed))
 }

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 
+use crate::runner::Outcome;
+
 /// Each mark holds its reason.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Marks {
@@ -11,11 +13,17 @@ pub struct Marks {
     pub known_divergence: Option<String>,
     /// Timing decides the order of its lines, so the same lines in any order match.
     pub race: Option<String>,
+    /// It is meant to die of an uncaught error, so that draws no warning.
+    pub uncaught: Option<String>,
 }
 
 impl Marks {
-    /// Reads `// procstate: known-divergence REASON` and `// procstate: race REASON` from the
-    /// comment lines that open a JavaScript or TypeScript file.
+    /// Whether two runs of the case give the same result.
+    pub fn agree(&self, one: &Outcome, other: &Outcome) -> bool {
+        if self.race.is_some() { one.same_in_any_order(other) } else { one.same_as(other) }
+    }
+
+    /// Reads each `// procstate: MARK REASON` among the comments that open a JavaScript or TypeScript file.
     pub fn from_header(path: &Path) -> anyhow::Result<Self> {
         let source = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         Self::parse(&String::from_utf8_lossy(&source))
@@ -35,7 +43,10 @@ impl Marks {
             let mark = match name {
                 "known-divergence" => &mut marks.known_divergence,
                 "race" => &mut marks.race,
-                _ => bail!("line {number}: unknown directive `{name}`; expected known-divergence or race"),
+                "uncaught" => &mut marks.uncaught,
+                _ => bail!(
+                    "line {number}: unknown directive `{name}`; expected known-divergence, race or uncaught"
+                ),
             };
             ensure!(!reason.is_empty(), "line {number}: `{name}` needs a reason after it");
             *mark = Some(reason.trim_start().to_owned());
@@ -54,7 +65,7 @@ mod tests {
             "#!/usr/bin/env node\n\n//procstate:  race  two timers\nrun();\n// procstate: nonsense\n";
         assert_eq!(
             Marks::parse(source).unwrap(),
-            Marks { race: Some("two timers".into()), known_divergence: None }
+            Marks { race: Some("two timers".into()), ..Marks::default() }
         );
     }
 

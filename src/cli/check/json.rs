@@ -6,14 +6,19 @@ use super::report::{Report, tally};
 use crate::case::Verdict;
 use crate::runner::Runner;
 
-pub fn document(reports: &[Report<'_>], runner: &Runner, repeat: u32) -> Value {
+/// `columns` holds the reports of procstate, or of each runtime in its place.
+pub fn document(columns: &[Vec<Report<'_>>], runner: &Runner, repeat: u32) -> Value {
+    let runtime = |column: &Vec<Report<'_>>| {
+        Some(json!({ "command": column.first()?.runtime?.name, "summary": tally(column) }))
+    };
     json!({
         "format": "procstate-check",
         "version": 1,
-        "node": runner.node.version,
+        "node": runner.node_version(),
         "repeat": repeat,
-        "summary": tally(reports),
-        "cases": reports.iter().map(case).collect::<Value>(),
+        "summary": tally(columns.iter().flatten()),
+        "runtimes": columns.iter().filter_map(runtime).collect::<Value>(),
+        "cases": columns.iter().flatten().map(case).collect::<Value>(),
     })
 }
 
@@ -23,16 +28,22 @@ fn case(report: &Report<'_>) -> Value {
         "verdict": report.verdict(),
         "seconds": report.time.as_secs_f64(),
         "details": report.plain_details(),
+        "warnings": report.warnings().collect::<Value>(),
     });
-    let Ok(judgement) = &report.judgement else { return case };
+    if let Some(runtime) = report.runtime {
+        case["runtime"] = runtime.name.as_str().into();
+    }
+    let Some(judgement) = report.judged() else { return case };
     case["runs"] = judgement.runs.into();
     case["matching_runs"] = judgement.matching.into();
     if let Some(reason) = &report.marks.race {
         case["race"] = json!({ "reason": reason, "runs_in_node_order": judgement.in_node_order });
     }
     if let Some(other) = &judgement.differing {
+        if let Some(node) = judgement.on_node() {
+            case["node"] = node.document();
+        }
         let side = if judgement.verdict == Verdict::NodeVaries { "node_again" } else { "procstate" };
-        case["node"] = judgement.expected.document();
         case[side] = other.document();
     }
     case

@@ -1,8 +1,10 @@
-//! `procstate check`: compares cases with stock Node.
+//! `procstate check`: compares cases with stock Node, or with the results that they state.
 
 mod json;
 mod junit;
 mod report;
+mod shard;
+mod table;
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -12,21 +14,32 @@ use std::time::Instant;
 use anyhow::{Context, ensure};
 use procstate::internal::interrupt;
 
-use crate::case::{self, Case, Marks};
+use crate::case::{self, Case, Marks, OtherRuntime};
 use crate::runner::{Jobs, Runner, TimeLimit, parallel_map};
 use crate::{Status, terminal};
 use report::{Report, Standing};
+use shard::Shard;
 
 const AFTER_HELP: &str = "\
-A case is a .js, .cjs, .mjs, .ts or .scenario.json file. Exits 0 when all agree, 1 on a divergence or a
-time-out, and 2 on a usage or set-up error or when nothing could be compared.
+A case is a .js, .cjs, .mjs, .ts or .scenario.json program, or a NAME.case.toml that drives one:
+
+  version = 1
+  program = \"server.js\"            # or any executable: command = [\"./serve\", \"--quiet\"]
+  steps = [{ wait = \"listening\" }, { signal = \"SIGTERM\" }]
+  [expect]                         # without it, stock Node is the judge
+  status = 0
+
+Exits 0 when all agree, 1 on a divergence, a time-out or a wait that never ends, and 2 on a usage or set-up
+error or when nothing could be compared.
 
 Examples:
   procstate check shutdown.cjs
   procstate check corpus-process --repeat 20
-  procstate check cases --junit report.xml --timeout 5";
+  procstate check cases --junit report.xml --timeout 5 --shard 1/3
+  procstate check server.case.toml --bless
+  procstate check corpus-process/js --runtime bun --runtime 'deno run -A'";
 
-/// Run each case on procstate and on stock Node, and compare stdout and the wait status
+/// Run each case, and compare its output and its end with stock Node's, or with what the case states
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
@@ -36,6 +49,15 @@ pub struct Args {
     /// How many times each side runs
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     repeat: u32,
+    /// Write each case file's result into its [expect]
+    #[arg(long, conflicts_with = "repeat")]
+    bless: bool,
+    /// Test this runtime in procstate's place; give several for a table
+    #[arg(long = "runtime", value_name = "COMMAND")]
+    runtimes: Vec<OtherRuntime>,
+    /// Run only part K of N
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
     #[command(flatten)]
     limit: TimeLimit,
     #[command(flatten)]
@@ -49,54 +71,103 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> anyhow::Result<Status> {
-    let cases = case::discover(&args.paths)?;
+    let mut cases = case::discover(&args.paths)?;
     ensure!(
         !cases.is_empty(),
-        "found no case: a case is a .js, .cjs, .mjs, .ts or .scenario.json file, but not an island module"
+        "found no case: a case is a .case.toml, .js, .cjs, .mjs, .ts or .scenario.json file, but not an island module"
     );
+    cases.retain(|case| args.shard.is_none_or(|shard| shard.holds(case)));
+    ensure!(!args.bless || args.runtimes.len() < 2, "--bless can write the result of only one --runtime");
     let junit_file = args.junit.as_deref().map(junit::create).transpose()?;
-    let runner = Runner::new(args.limit)?;
-    for kind in cases.iter().map(|case| case.kind).collect::<BTreeSet<_>>() {
-        kind.set_up()?;
-    }
+    let runner = Runner::without_set_up(args.limit)?;
+    set_up(&cases, &args, &runner)?;
 
-    let progress = terminal::progress("checking", cases.len());
-    let reports = parallel_map(&cases, args.jobs, &progress, |case| {
-        progress.set_message(terminal::safe_path(&case.name));
-        let report = check(case, &runner, args.repeat);
-        if !args.json && !interrupt::interrupted() {
-            progress.suspend(|| anstream::println!("{report}"));
-        }
-        Ok(report)
-    })?;
-    drop(progress);
-
+    let columns = check_all(&cases, &args, &runner)?;
     if args.json {
-        terminal::print_json(&json::document(&reports, &runner, args.repeat))?;
+        terminal::print_json(&json::document(&columns, &runner, args.repeat))?;
     } else {
-        anstream::println!("\n{}, against Node {}", report::summary(&reports), runner.node.version);
+        print_totals(&columns, &runner);
     }
     if let Some(mut file) = junit_file {
-        file.write_all(&junit::document(&reports)?).context("cannot write the JUnit report")?;
+        file.write_all(&junit::document(&columns)?).context("cannot write the JUnit report")?;
     }
-    let any = |standing| reports.iter().any(|report| report.standing() == standing);
+    let any = |standing| columns.iter().flatten().any(|report| report.standing() == standing);
     if any(Standing::Error) {
         Ok(Status::Failed)
     } else if any(Standing::Failed) {
         Ok(Status::Diverged)
     } else {
-        ensure!(any(Standing::Passed), "nothing could be compared, as Node itself varies on every case");
+        ensure!(
+            any(Standing::Passed) || args.shard.is_some(),
+            "nothing could be compared, as Node itself varies on every case that was not skipped"
+        );
         Ok(Status::Success)
     }
 }
 
+/// Installs only what these cases need. One that cannot be read is reported in its turn.
+fn set_up(cases: &[Case], args: &Args, runner: &Runner) -> anyhow::Result<()> {
+    let mut kinds = BTreeSet::new();
+    for definition in cases.iter().filter_map(|case| case.read().ok()) {
+        definition.install_packages(runner)?;
+        kinds.extend(definition.program().map(|program| program.kind));
+    }
+    kinds.into_iter().try_for_each(|kind| match args.runtimes[..] {
+        [] => kind.set_up(runner),
+        _ => runner.node().map(drop),
+    })
+}
+
+/// The reports of procstate, or of each runtime in its place.
+fn check_all<'a>(cases: &'a [Case], args: &'a Args, runner: &Runner) -> anyhow::Result<Vec<Vec<Report<'a>>>> {
+    let subjects = match &args.runtimes[..] {
+        [] => vec![None],
+        others => others.iter().map(Some).collect(),
+    };
+    let prints_each = !args.json && subjects.len() == 1;
+    let progress = terminal::progress("checking", cases.len() * subjects.len());
+    let column = |runtime| {
+        parallel_map(cases, args.jobs, &progress, |case| {
+            progress.set_message(terminal::safe_path(&case.name));
+            let report = check(case, runtime, args, runner);
+            if prints_each && !interrupt::interrupted() {
+                progress.suspend(|| anstream::println!("{report}"));
+            }
+            Ok(report)
+        })
+    };
+    subjects.into_iter().map(column).collect()
+}
+
 /// A case that cannot be prepared or run is reported, and the others go on.
-fn check<'a>(case: &'a Case, runner: &Runner, repeat: u32) -> Report<'a> {
+fn check<'a>(case: &'a Case, runtime: Option<&'a OtherRuntime>, args: &Args, runner: &Runner) -> Report<'a> {
     let started = Instant::now();
-    let mut marks = Marks::default();
-    let judgement = case.plan(runner).and_then(|plan| {
-        marks = plan.marks.clone();
-        case::judge(&plan, runner, repeat)
+    let (mut marks, mut is_command) = (Marks::default(), false);
+    let judgement = case.read().and_then(|definition| {
+        (marks, is_command) = (definition.marks()?, definition.program().is_none());
+        if is_command && runtime.is_some() {
+            Ok(None)
+        } else if args.bless && case.is_case_file() && marks.known_divergence.is_none() {
+            case::bless(case, &definition, runner, runtime).map(Some)
+        } else {
+            case::judge(&definition.plan(runner, runtime)?, runner, args.repeat).map(Some)
+        }
     });
-    Report { case, marks, judgement, time: started.elapsed() }
+    Report { case, runtime, is_command, marks, judgement, time: started.elapsed() }
+}
+
+fn print_totals(columns: &[Vec<Report<'_>>], runner: &Runner) {
+    let against =
+        runner.node_version().map(|version| format!(", against Node {version}")).unwrap_or_default();
+    if columns.len() == 1 || columns[0].is_empty() {
+        return anstream::println!("\n{}{against}", report::summary(&columns[0]));
+    }
+    // The table has no room for the reason, and a case that cannot be read fails in every column.
+    for report in columns[0].iter().filter(|report| report.standing() == Standing::Error) {
+        anstream::println!("{report}\n");
+    }
+    anstream::println!("{}\n", table::lines(columns).join("\n"));
+    for column in columns {
+        anstream::println!("{}: {}{against}", column[0].subject(), report::summary(column));
+    }
 }

@@ -4,13 +4,22 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
-use crate::case::{Case, Judgement, Marks, Verdict, describe_difference};
+use anstyle::Style;
+
+use crate::case::{
+    Case, Expected, Judgement, Marks, OtherRuntime, Verdict, describe_difference, describe_shortfall,
+    describe_unfinished,
+};
 use crate::terminal::{BAD, DIM, GOOD, WARN, safe, safe_lines, safe_path};
 
 pub struct Report<'a> {
     pub case: &'a Case,
+    pub runtime: Option<&'a OtherRuntime>,
+    /// Whether the case runs a `command`, which no runtime has a part in.
+    pub is_command: bool,
     pub marks: Marks,
-    pub judgement: anyhow::Result<Judgement>,
+    /// `None` if the case was skipped.
+    pub judgement: anyhow::Result<Option<Judgement>>,
     pub time: Duration,
 }
 
@@ -23,16 +32,33 @@ pub enum Standing {
     Error,
 }
 
+impl Standing {
+    pub fn style(self) -> Style {
+        match self {
+            Self::Passed => GOOD,
+            Self::Undecided => WARN,
+            Self::Failed | Self::Error => BAD,
+        }
+    }
+}
+
 impl Report<'_> {
+    pub fn judged(&self) -> Option<&Judgement> {
+        self.judgement.as_ref().ok()?.as_ref()
+    }
+
     fn classify(&self) -> (&'static str, Standing) {
-        match self.judgement.as_ref().map(|judgement| judgement.verdict) {
-            Ok(Verdict::Match) => ("match", Standing::Passed),
-            Ok(Verdict::KnownDivergence) => ("known-divergence", Standing::Passed),
-            Ok(Verdict::NodeVaries) => ("node-varies", Standing::Undecided),
-            Ok(Verdict::Diverged) => ("diverged", Standing::Failed),
-            Ok(Verdict::TimedOut) => ("timed-out", Standing::Failed),
-            Ok(Verdict::NoLongerDiverges) => ("no-longer-diverges", Standing::Failed),
-            Err(_) => ("error", Standing::Error),
+        match self.judged().map(|judgement| judgement.verdict) {
+            Some(Verdict::Match) => ("match", Standing::Passed),
+            Some(Verdict::Blessed) => ("blessed", Standing::Passed),
+            Some(Verdict::KnownDivergence) => ("known-divergence", Standing::Passed),
+            Some(Verdict::NodeVaries) => ("node-varies", Standing::Undecided),
+            Some(Verdict::Diverged) => ("diverged", Standing::Failed),
+            Some(Verdict::TimedOut) => ("timed-out", Standing::Failed),
+            Some(Verdict::WaitFailed) => ("wait-failed", Standing::Failed),
+            Some(Verdict::NoLongerDiverges) => ("no-longer-diverges", Standing::Failed),
+            None if self.judgement.is_ok() => ("skipped", Standing::Undecided),
+            None => ("error", Standing::Error),
         }
     }
 
@@ -45,30 +71,50 @@ impl Report<'_> {
         self.classify().1
     }
 
+    /// The name of what was under test.
+    pub fn subject(&self) -> String {
+        let own = if self.is_command { "the command" } else { "procstate" };
+        safe(self.runtime.map_or(own, |runtime| &runtime.name))
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.judged().into_iter().flat_map(|judgement| &judgement.warnings).map(safe)
+    }
+
     /// Styled lines that explain the verdict.
     fn details(&self) -> Vec<String> {
-        let judgement = match &self.judgement {
-            Ok(judgement) => judgement,
+        let Judgement { verdict, expected, differing, runs, in_node_order, .. } = match &self.judgement {
+            Ok(Some(judgement)) => judgement,
+            Ok(None) => return vec!["it runs a command, in which no runtime has a part".to_owned()],
             Err(error) => return safe_lines(format!("{error:#}")).lines().map(String::from).collect(),
         };
-        let Judgement { verdict, expected, differing, runs, in_node_order, .. } = judgement;
         let known = safe(self.marks.known_divergence.as_deref().unwrap_or_default());
-        match (verdict, differing) {
-            (Verdict::Match, _) => Vec::from_iter(self.marks.race.as_ref().map(|reason| {
-                format!(
-                    "a race ({}): {in_node_order} of {runs} runs gave an order that Node also gave",
-                    safe(reason)
-                )
-            })),
-            (Verdict::KnownDivergence, _) => vec![known],
-            (Verdict::NoLongerDiverges, _) => {
+        match (verdict, expected, differing) {
+            (Verdict::Match, Expected::Node(_), _) => {
+                Vec::from_iter(self.marks.race.as_ref().map(|reason| {
+                    format!(
+                        "a race ({}): {in_node_order} of {runs} runs gave an order that Node also gave",
+                        safe(reason)
+                    )
+                }))
+            }
+            (Verdict::KnownDivergence, ..) => vec![known],
+            (Verdict::NoLongerDiverges, ..) => {
                 vec![format!("it matches now, so remove its known-divergence mark ({known})")]
             }
-            (Verdict::NodeVaries, Some(other)) => {
-                describe_difference(("Node", expected), ("Node's later run", other))
+            (Verdict::NodeVaries, Expected::Node(node), Some(other)) => {
+                describe_difference(("Node", node), ("Node's later run", other))
             }
-            (_, Some(other)) => describe_difference(("Node", expected), ("procstate", other)),
-            (_, None) => vec!["Node itself timed out; make the case end, or raise --timeout".to_owned()],
+            (_, Expected::Node(node), Some(other)) => {
+                describe_difference(("Node", node), (&self.subject(), other))
+            }
+            (_, Expected::Node(node), None) if node.stuck.is_some() => describe_unfinished("Node", node),
+            (_, Expected::Node(_), None) => {
+                vec!["Node itself timed out; make the case end, or raise --timeout".to_owned()]
+            }
+            (Verdict::Blessed, Expected::Stated(stated), _) if stated.states_nothing() => Vec::new(),
+            (_, Expected::Stated(stated), Some(other)) => describe_shortfall(stated, &self.subject(), other),
+            (_, Expected::Stated(_), None) => Vec::new(),
         }
     }
 
@@ -80,21 +126,18 @@ impl Report<'_> {
 
 impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let style = match self.standing() {
-            Standing::Passed => GOOD,
-            Standing::Undecided => WARN,
-            Standing::Failed | Standing::Error => BAD,
-        };
+        let style = self.standing().style();
         write!(f, "{style}{:<11}{style:#} {}", self.verdict(), safe_path(&self.case.name))?;
-        if let Ok(Judgement { runs: runs @ 2.., matching, .. }) = self.judgement {
+        if let Some(Judgement { runs: runs @ 2.., matching, .. }) = self.judged() {
             write!(f, " {DIM}({matching} of {runs} runs match){DIM:#}")?;
         }
-        self.details().iter().try_for_each(|line| write!(f, "\n    {line}"))
+        self.details().iter().try_for_each(|line| write!(f, "\n    {line}"))?;
+        self.warnings().try_for_each(|warning| write!(f, "\n    {WARN}warning:{WARN:#} {warning}"))
     }
 }
 
-/// How many cases got each verdict that occurred.
-pub fn tally(reports: &[Report<'_>]) -> BTreeMap<&'static str, usize> {
+/// How many reports got each verdict that occurred.
+pub fn tally<'a>(reports: impl IntoIterator<Item = &'a Report<'a>>) -> BTreeMap<&'static str, usize> {
     let mut counts = BTreeMap::new();
     for report in reports {
         *counts.entry(report.verdict()).or_default() += 1;
@@ -104,6 +147,9 @@ pub fn tally(reports: &[Report<'_>]) -> BTreeMap<&'static str, usize> {
 
 pub fn summary(reports: &[Report<'_>]) -> String {
     let counts: Vec<_> = tally(reports).iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
-    let noun = if reports.len() == 1 { "case" } else { "cases" };
-    format!("{} {noun}: {}", reports.len(), counts.join(", "))
+    match reports.len() {
+        0 => "no case falls in this shard".to_owned(),
+        1 => format!("1 case: {}", counts.join(", ")),
+        many => format!("{many} cases: {}", counts.join(", ")),
+    }
 }

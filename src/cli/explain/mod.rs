@@ -16,8 +16,8 @@ use self::cause::Cause;
 use self::observe::{MAX_EVENTS, Observation, Observed};
 use self::parting::{Both, Parting};
 use self::timeline::Timeline;
-use crate::case::{self, Case, Kind, Plan, Verdict};
-use crate::runner::{End, Outcome, Runner, TimeLimit};
+use crate::case::{self, Case, Definition, Kind, Marks, Oracle, Plan, Program, Verdict};
+use crate::runner::{End, Invocation, Outcome, Runner, TimeLimit};
 use crate::{Status, terminal};
 
 const AFTER_HELP: &str = "\
@@ -25,6 +25,7 @@ Exits 0 when both agree, 1 when they part, and 2 on a usage or set-up error or w
 
 Examples:
   procstate explain shutdown.cjs
+  procstate explain ctrl-c.case.toml
   procstate explain --stock shutdown.ts
   procstate explain mismatch.scenario.json --json";
 
@@ -32,7 +33,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// A .js, .cjs, .mjs, .ts or .scenario.json file; it runs several times
+    /// A .js, .cjs, .mjs, .ts, .scenario.json or .case.toml file; it runs several times
     case: PathBuf,
     /// Compare a stock scriptc binary with Node, in place of procstate
     #[arg(long)]
@@ -59,13 +60,17 @@ struct Explanation {
 
 pub fn main(args: Args) -> Result<Status> {
     let case = Case::at(&args.case)?;
+    let definition = case.read()?;
+    let Some(program) = definition.program() else {
+        bail!("{} runs a `command`, which Node cannot run for comparison; use `check`", case.name.display());
+    };
     ensure!(
-        !args.stock || case.kind == Kind::TypeScript,
+        !args.stock || program.kind == Kind::TypeScript,
         "--stock needs a .ts file for scriptc to compile, and {} is not one",
         case.name.display()
     );
     let runner = Runner::new(args.limit)?;
-    let explanation = explain(&case, args.stock, &runner)
+    let explanation = explain(&case, &definition, program, args.stock, &runner)
         .with_context(|| format!("cannot explain {}", case.name.display()))?;
     explanation.warnings.iter().for_each(terminal::warning);
     if args.json {
@@ -76,14 +81,28 @@ pub fn main(args: Args) -> Result<Status> {
     Ok(if explanation.cause.is_some() { Status::Diverged } else { Status::Success })
 }
 
-fn explain(case: &Case, stock: bool, runner: &Runner) -> Result<Explanation> {
+fn explain(
+    case: &Case,
+    definition: &Definition,
+    program: &Program,
+    stock: bool,
+    runner: &Runner,
+) -> Result<Explanation> {
     let scratch = runner.scratch()?;
-    let (plan, subject) = prepare(case, stock, runner, scratch.path())?;
-    let outcomes = run_unobserved(&plan, runner)?;
-    let same = if plan.marks.race.is_some() { Outcome::same_in_any_order } else { Outcome::same_as };
+    let mut marks = program.marks()?;
+    marks.known_divergence.take_if(|_| stock);
+    let (plain, subject) = prepare(definition, program, stock, runner, scratch.path())?;
+    let on_node = definition.on(runner.stock_node()?, scratch.path())?;
+    let stated = definition.expect.as_ref();
+    let outcomes =
+        run_unobserved(Both { subject: &plain, node: &on_node }, &marks, stated.is_some(), runner)?;
+    let is_as_stated = |outcome: &Outcome| stated.is_some_and(|stated| stated.is_met_by(outcome));
+    let same = |one: &Outcome, other: &Outcome| {
+        marks.agree(one, other) || (is_as_stated(one) && is_as_stated(other))
+    };
     let mut runs = Both {
         subject: subject.run(runner, |outcome| same(outcome, &outcomes.subject))?,
-        node: Observed::node(&plan.oracle, scratch.path())?
+        node: Observed::node(&on_node, scratch.path())?
             .run(runner, |outcome| same(outcome, &outcomes.node))?,
     };
     if stock {
@@ -94,18 +113,20 @@ fn explain(case: &Case, stock: bool, runner: &Runner) -> Result<Explanation> {
     let warnings = [(subject_name, &runs.subject), ("Node", &runs.node)]
         .into_iter()
         .filter_map(|(name, run)| caveat(name, run))
-        .chain(
-            plan.marks.known_divergence.iter().map(|reason| format!("this is a known divergence: {reason}")),
-        )
+        .chain(marks.known_divergence.iter().map(|reason| format!("this is a known divergence: {reason}")))
+        .chain(stated.filter(|_| !is_as_stated(&outcomes.node)).map(|_| {
+            "Node itself does not give the stated result; `check` shows how a run falls short of it"
+                .to_owned()
+        }))
         .collect();
-    let locate = sites::locator(case, &plan);
-    let file = locate(&case.path.canonicalize()?.to_string_lossy()).unwrap_or_default();
+    let locate = sites::locator(program, &on_node);
+    let file = locate(&program.path.canonicalize()?.to_string_lossy()).unwrap_or_default();
     let mut timelines = timelines(runs.as_ref(), locate);
-    if case.kind == Kind::Scenario {
-        sites::locate_in_scenario(&case.path, [&mut timelines.subject, &mut timelines.node])?;
+    if program.kind == Kind::Scenario {
+        sites::locate_in_scenario(&program.path, [&mut timelines.subject, &mut timelines.node])?;
     }
     let agree = same(&outcomes.subject, &outcomes.node)
-        && (plan.marks.race.is_some() || !parting::calls_differ(timelines.as_ref(), stock));
+        && (marks.race.is_some() || !parting::calls_differ(timelines.as_ref(), stock));
     let parting = parting::find(timelines.as_ref()).filter(|_| !agree);
     let reaches_parting = |run: &Observation, timeline: &Timeline, at: Option<usize>| {
         !run.cut_short || at.is_some_and(|at| at + 1 < timeline.steps.len())
@@ -144,31 +165,56 @@ fn caveat(name: &str, run: &Observation) -> Option<String> {
     })
 }
 
-fn prepare(case: &Case, stock: bool, runner: &Runner, scratch: &Path) -> Result<(Plan, Observed)> {
+/// The subject as it is, and as it is observed.
+fn prepare(
+    definition: &Definition,
+    program: &Program,
+    stock: bool,
+    runner: &Runner,
+    scratch: &Path,
+) -> Result<(Invocation, Observed)> {
     if stock {
+        definition.install_packages(runner)?;
         let observer = include_str!("observers/stock_scriptc.c");
-        let (plan, binary) = crate::build::observed::plan(&case.path, observer, runner, scratch)?;
-        return Ok((plan, Observed::stock(binary)));
+        let (plain, observed) = crate::build::observed::binaries(&program.path, observer, scratch)?;
+        let driving = |binary| definition.driving(Invocation::new(binary));
+        return Ok((driving(plain), Observed::stock(driving(observed))));
     }
-    case.kind.set_up()?;
-    let plan = case.plan(runner)?;
-    let observed = Observed::procstate(&plan.procstate, scratch);
-    Ok((plan, observed))
+    definition.set_up(runner)?;
+    let plain = definition.subject(runner, scratch)?;
+    let observed = Observed::procstate(&plain, scratch);
+    Ok((plain, observed))
 }
 
-fn run_unobserved(plan: &Plan, runner: &Runner) -> Result<Both<Outcome>> {
-    let case::Judgement { verdict, expected, differing, .. } = case::judge(plan, runner, 1)?;
+/// With a stated result, Node may vary in what is not stated, so one run of each side has to do.
+fn run_unobserved(
+    sides: Both<&Invocation>,
+    marks: &Marks,
+    is_stated: bool,
+    runner: &Runner,
+) -> Result<Both<Outcome>> {
+    let plain = |lines: Vec<String>| anstream::adapter::strip_str(&lines.join("\n")).to_string();
+    let outcomes = if is_stated {
+        Both { node: runner.run(sides.node)?, subject: runner.run(sides.subject)? }
+    } else {
+        let oracle = Oracle::Node(sides.node.clone());
+        let plan = Plan { subject: sides.subject.clone(), oracle, marks: marks.clone(), _scratch: None };
+        let judgement = case::judge(&plan, runner, 1)?;
+        let node = judgement.on_node().context("Node did not run")?.clone();
+        let other = judgement.differing.unwrap_or_else(|| node.clone());
+        if judgement.verdict == Verdict::NodeVaries {
+            let difference = case::describe_difference(("one run", &node), ("another", &other));
+            bail!("Node itself varies on it:\n{}", plain(difference));
+        }
+        Both { subject: other, node }
+    };
+    ensure!(outcomes.node.stuck.is_none(), "{}", plain(case::describe_unfinished("Node", &outcomes.node)));
     ensure!(
-        expected.end != End::TimedOut,
+        outcomes.node.end != End::TimedOut,
         "on Node it does not end within {:?}; make it end by itself, or raise --timeout",
         runner.time_limit
     );
-    let other = differing.unwrap_or_else(|| expected.clone());
-    if verdict == Verdict::NodeVaries {
-        let difference = case::describe_difference(("one run", &expected), ("another", &other)).join("\n");
-        bail!("Node itself varies on it:\n{}", anstream::adapter::strip_str(&difference));
-    }
-    Ok(Both { subject: other, node: expected })
+    Ok(outcomes)
 }
 
 fn timelines(runs: Both<&Observation>, locate: impl Fn(&str) -> Option<String>) -> Both<Timeline> {

@@ -55,8 +55,8 @@ impl Observed {
     }
 
     /// A stock binary that was linked with the observer.
-    pub fn stock(binary: PathBuf) -> Self {
-        Self { trace: binary.with_added_extension("jsonl"), invocation: Invocation::new(binary) }
+    pub fn stock(invocation: Invocation) -> Self {
+        Self { trace: invocation.program.with_added_extension("jsonl"), invocation }
     }
 
     /// A variable, unlike a flag, can be taken back before the program or its children see it.
@@ -65,7 +65,10 @@ impl Observed {
             fs::write(scratch.join(name), source).context("cannot write the observer")?;
         }
         let preload = scratch.join("preload.cjs").to_string_lossy().replace('\\', r"\\").replace('"', "\\\"");
-        let own = std::env::var("NODE_OPTIONS").map(|options| format!(" {options}")).unwrap_or_default();
+        let stated =
+            plain.env.iter().rfind(|(name, _)| name == "NODE_OPTIONS").map(|(_, value)| value.clone());
+        let own = stated.or_else(|| std::env::var_os("NODE_OPTIONS"));
+        let own = own.map(|options| format!(" {}", options.display())).unwrap_or_default();
         let invocation = plain.clone().env("NODE_OPTIONS", format!("--require \"{preload}\"{own}"));
         Ok(Self { invocation, trace: scratch.join("node.jsonl") })
     }

@@ -5,20 +5,21 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::timeline::Timeline;
-use crate::case::{Case, Kind, Plan};
+use crate::case::{Kind, Program};
+use crate::runner::Invocation;
 use crate::scenario::Scenario;
 use crate::scenario::format::Step;
 
 const CANDIDATES_SHOWN: usize = 3;
 
 /// Turns a site into one in the user's own files, from the current folder where that is shorter.
-pub fn locator(case: &Case, plan: &Plan) -> impl Fn(&str) -> Option<String> {
+pub fn locator(program: &Program, on_node: &Invocation) -> impl Fn(&str) -> Option<String> {
     let text = |path: &Path| path.to_string_lossy().into_owned();
-    let entry = plan.oracle.args.first().map(|entry| text(entry.as_ref())).unwrap_or_default();
+    let entry = on_node.args.first().map(|entry| text(entry.as_ref())).unwrap_or_default();
     // Node may run a copy, which keeps the whole path of the original below another folder.
-    let original = text(&case.path.canonicalize().unwrap_or_default());
+    let original = text(&program.path.canonicalize().unwrap_or_default());
     let copy = entry.strip_suffix(&original).unwrap_or_default().to_owned();
-    let interpreter = (case.kind == Kind::Scenario)
+    let interpreter = (program.kind == Kind::Scenario)
         .then(|| text(Path::new(&entry).file_name().unwrap_or_default().as_ref()));
     let here = text(&std::env::current_dir().unwrap_or_default().join(""));
     move |site| {

@@ -71,7 +71,7 @@ pub fn main(args: Args) -> Result<Status> {
     let runner = Runner::new(args.limit)?;
     let started = Instant::now();
     let bench = Bench::new(&runner)?;
-    let report = Mutex::new(Report::new(args.seed, &runner.node.version));
+    let report = Mutex::new(Report::new(args.seed, &runner.node()?.version));
 
     let progress = terminal::progress("fuzzing", args.cases as usize);
     let cases = (0..args.cases).map(|offset| u64::from(args.from) + u64::from(offset));

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
 use super::shrink::shrink;
-use crate::case::{Case, Verdict, judge};
+use crate::case::{Case, Expected, Verdict, judge};
 use crate::runner::{End, Outcome, Runner};
 use crate::scenario::{self, Scenario};
 
@@ -41,7 +41,7 @@ impl<'a> Bench<'a> {
     pub fn new(runner: &'a Runner) -> Result<Self> {
         let scratch = runner.scratch()?;
         let snapshot = scratch.path().join("interpreter.blob");
-        let build = runner.stock_node().arg("--snapshot-blob").arg(&snapshot).arg("--build-snapshot");
+        let build = runner.stock_node()?.arg("--snapshot-blob").arg(&snapshot).arg("--build-snapshot");
         let built = runner.run_within(&build.arg(scenario::interpreter()?), Duration::from_secs(120))?;
         let complaint = String::from_utf8_lossy(&built.stderr);
         ensure!(built.end == End::Exited(0), "Node {} while building its snapshot:\n{complaint}", built.end);
@@ -76,7 +76,7 @@ impl<'a> Bench<'a> {
         limit: Duration,
     ) -> Result<Option<(Outcome, Outcome)>> {
         write(file, scenario)?;
-        let oracle = self.runner.stock_node().arg("--no-rehash-snapshot").arg("--snapshot-blob");
+        let oracle = self.runner.stock_node()?.arg("--no-rehash-snapshot").arg("--snapshot-blob");
         let oracle = oracle.arg(&self.snapshot).arg(file);
         let node = self.runner.run_within(&oracle, limit)?;
         if node.end == End::TimedOut {
@@ -88,8 +88,9 @@ impl<'a> Bench<'a> {
     /// Judges as `check` does, with no snapshot. A first run that only procstate fails to repeat still counts.
     fn confirm(&self, file: &Path, scenario: Scenario, first: Option<Outcome>) -> Result<Finding> {
         write(file, &scenario)?;
-        let judgement = judge(&Case::at(file)?.plan(self.runner)?, self.runner, CONFIRMING_RUNS)?;
-        let node = judgement.expected;
+        let judgement =
+            judge(&Case::at(file)?.read()?.plan(self.runner, None)?, self.runner, CONFIRMING_RUNS)?;
+        let Expected::Node(node) = judgement.expected else { return Ok(Finding::NodeVaries) };
         if judgement.verdict == Verdict::NodeVaries || node.end == End::TimedOut {
             return Ok(Finding::NodeVaries);
         }

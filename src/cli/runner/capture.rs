@@ -1,111 +1,71 @@
-//! Starts a supervisor and collects what its program prints and how it ends.
+//! Starts a supervisor, plays its program's script, and collects what the program prints and how it ends.
 
-use std::io;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use procstate::internal::interrupt;
-use rustix::event::{PollFd, PollFlags, poll};
-use rustix::io::{Errno, retry_on_intr};
 
-use super::outcome::STDOUT_LIMIT;
-use super::supervisor::Report;
-use super::{End, Outcome};
+use super::connection::Connection;
+use super::descendants;
+use super::invocation::Invocation;
+use super::outcome::{End, Outcome};
+use super::player::Player;
 
-const STDERR_LIMIT: usize = 256 << 10;
-const REPORT_LIMIT: usize = 64 << 10;
-
-/// How long the program's descendants may keep its output open after it has ended.
+/// How long the program's descendants may take to follow it once it has ended.
 const GRACE: Duration = Duration::from_secs(2);
 
-pub fn capture(mut supervisor: Command, limit: Duration) -> anyhow::Result<Outcome> {
-    let wake = interrupt::catch_interrupts()?;
-    let (control, their_control) = UnixStream::pair()?;
-    let (stdout, their_stdout) = io::pipe()?;
-    let (stderr, their_stderr) = io::pipe()?;
-    // In a group of its own, the supervisor outlives a Ctrl-C at the terminal and can tidy up.
-    supervisor.stdin(OwnedFd::from(their_control)).stdout(their_stdout).stderr(their_stderr).process_group(0);
+pub fn capture(mut supervisor: Command, invocation: &Invocation, limit: Duration) -> Result<Outcome> {
+    interrupt::catch_interrupts()?;
+    let script = invocation.script.as_ref();
+    let mut run = Connection::open(&mut supervisor, script)?;
+    let mut player = Player::new(script.map_or(&[], |script| &script.steps));
+    player.advance(&mut run)?;
+    invocation.append_to(&mut supervisor);
     let mut child = supervisor.spawn().context("cannot start a process")?;
     // It holds the write ends, whose closing we wait for.
     drop(supervisor);
 
-    let mut streams = [
-        Stream::new(control.as_fd(), REPORT_LIMIT),
-        Stream::new(stdout.as_fd(), STDOUT_LIMIT),
-        Stream::new(stderr.as_fd(), STDERR_LIMIT),
-    ];
-    let end = watch(&mut streams, wake, Instant::now() + limit);
-    let [_, stdout, stderr] = streams.map(|stream| stream.bytes);
-    drop(control);
+    let end = watch(&mut run, &mut player, script.is_some(), Instant::now() + limit);
+    let looks_at_remains = script.is_some() && run.end.is_some();
+    let terminal = run.terminal_state();
+    let left_running =
+        if looks_at_remains && run.has_processes() { descendants::names(child.id()) } else { Vec::new() };
+    run.dismiss_supervisor();
     child.wait()?;
-    Ok(Outcome { end: end?, stdout, stderr })
+    Ok(Outcome {
+        end: end?,
+        stdout: run.stdout.bytes,
+        stderr: run.stderr.bytes,
+        terminal: terminal?.filter(|_| looks_at_remains),
+        left_running,
+        stuck: player.stuck(),
+    })
 }
 
-fn watch(streams: &mut [Stream<'_>; 3], wake: BorrowedFd<'_>, mut deadline: Instant) -> anyhow::Result<End> {
-    let mut end = None;
+fn watch(
+    run: &mut Connection,
+    player: &mut Player<'_>,
+    awaits_descendants: bool,
+    mut deadline: Instant,
+) -> Result<End> {
+    let wake = interrupt::catch_interrupts()?;
     loop {
-        let timeout = deadline.saturating_duration_since(Instant::now());
-        read_ready(streams, wake, timeout)?;
+        let (now, had_ended) = (Instant::now(), run.end.is_some());
+        let until = player.wakes_at().map_or(deadline, |wakes_at| wakes_at.min(deadline));
+        let polled = run.poll(wake, player.is_typing(), until.saturating_duration_since(now));
         ensure!(!interrupt::interrupted(), "interrupted");
-        let [control, stdout, stderr] = &*streams;
-        if end.is_none() && (control.bytes.ends_with(b"\n") || !control.open) {
-            let report: Report = serde_json::from_slice(&control.bytes)
-                .map_err(|_| anyhow!("the program's parent process was killed, so its status is lost"))?;
-            end = Some(report.map_err(anyhow::Error::msg)?);
+        polled?;
+        player.advance(run)?;
+        if run.end.is_some() && !had_ended {
             deadline = Instant::now() + GRACE;
-            continue;
         }
-        match end {
-            _ if stdout.overflowed => return Ok(End::TooMuchOutput),
-            Some(end) if !stdout.open && !stderr.open => return Ok(end),
-            _ if timeout.is_zero() => return Ok(end.unwrap_or(End::TimedOut)),
+        let is_busy = run.has_open_output() || (awaits_descendants && run.has_processes());
+        match run.end {
+            _ if run.stdout.overflowed => return Ok(End::TooMuchOutput),
+            Some(end) if !is_busy => return Ok(end),
+            end if deadline <= now => return Ok(end.unwrap_or(End::TimedOut)),
             _ => {}
         }
-    }
-}
-
-fn read_ready(streams: &mut [Stream<'_>], wake: BorrowedFd<'_>, timeout: Duration) -> anyhow::Result<()> {
-    let open: Vec<_> = streams.iter_mut().filter(|stream| stream.open).collect();
-    if open.is_empty() {
-        return Ok(());
-    }
-    let fds = open.iter().map(|stream| stream.fd).chain([wake]);
-    let mut polled: Vec<_> = fds.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
-    match poll(&mut polled, Some(&timeout.try_into()?)) {
-        Ok(_) | Err(Errno::INTR) => {}
-        Err(error) => return Err(error.into()),
-    }
-    for (stream, _) in open.into_iter().zip(&polled).filter(|(_, polled)| !polled.revents().is_empty()) {
-        stream.read()?;
-    }
-    Ok(())
-}
-
-/// A descriptor that is read to its end, of which only the first `limit` bytes are kept.
-struct Stream<'fd> {
-    fd: BorrowedFd<'fd>,
-    bytes: Vec<u8>,
-    limit: usize,
-    open: bool,
-    overflowed: bool,
-}
-
-impl<'fd> Stream<'fd> {
-    fn new(fd: BorrowedFd<'fd>, limit: usize) -> Self {
-        Self { fd, bytes: Vec::new(), limit, open: true, overflowed: false }
-    }
-
-    fn read(&mut self) -> io::Result<()> {
-        let mut buffer = [0; 64 << 10];
-        let count = retry_on_intr(|| rustix::io::read(self.fd, &mut buffer))?;
-        let kept = count.min(self.limit - self.bytes.len());
-        self.bytes.extend_from_slice(&buffer[..kept]);
-        self.open = count > 0;
-        self.overflowed |= kept < count;
-        Ok(())
     }
 }

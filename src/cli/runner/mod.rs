@@ -2,12 +2,19 @@
 //! limit and bounded output, and with nothing left running afterwards.
 
 mod capture;
+mod connection;
+mod descendants;
 mod invocation;
 mod outcome;
 mod parallel;
+mod player;
+mod pty;
+mod script;
+mod stream;
 pub mod supervisor;
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -15,8 +22,9 @@ use procstate::internal::{Installation, interrupt};
 use tempfile::TempDir;
 
 pub use invocation::Invocation;
-pub use outcome::{End, Outcome};
+pub use outcome::{End, Outcome, Stuck, TerminalState};
 pub use parallel::{Jobs, parallel_map};
+pub use script::{Recipient, Script, Step, quoted};
 
 /// The `--timeout` flag, for `#[command(flatten)]`.
 #[derive(clap::Args, Clone, Copy)]
@@ -34,7 +42,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 /// The two programs under comparison, ready to start.
 pub struct Runner {
-    pub node: Installation,
+    node: OnceLock<Installation>,
     pub time_limit: Duration,
     procstate: PathBuf,
 }
@@ -42,10 +50,29 @@ pub struct Runner {
 impl Runner {
     /// Installs Node and builds the bridge if need be, so that no timed run pays for it.
     pub fn new(limit: TimeLimit) -> anyhow::Result<Self> {
-        let node = Installation::find()?;
-        node.bridge()?;
+        let runner = Self::without_set_up(limit)?;
+        runner.node()?.bridge()?;
+        Ok(runner)
+    }
+
+    /// For programs that may have no use for Node.
+    pub fn without_set_up(limit: TimeLimit) -> anyhow::Result<Self> {
         let procstate = std::env::current_exe().context("cannot find the procstate program itself")?;
-        Ok(Self { node, time_limit: limit.timeout, procstate })
+        Ok(Self { node: OnceLock::new(), time_limit: limit.timeout, procstate })
+    }
+
+    /// The Node that both sides use, installed if need be.
+    pub fn node(&self) -> anyhow::Result<&Installation> {
+        if let Some(node) = self.node.get() {
+            return Ok(node);
+        }
+        let node = Installation::find()?;
+        Ok(self.node.get_or_init(|| node))
+    }
+
+    /// `None` if nothing has needed Node.
+    pub fn node_version(&self) -> Option<&str> {
+        self.node.get().map(|node| node.version.as_str())
     }
 
     /// This program, with no arguments yet.
@@ -54,8 +81,8 @@ impl Runner {
     }
 
     /// Stock Node, with no arguments yet.
-    pub fn stock_node(&self) -> Invocation {
-        Invocation::new(&self.node.node)
+    pub fn stock_node(&self) -> anyhow::Result<Invocation> {
+        Ok(Invocation::new(&self.node()?.node))
     }
 
     /// Runs a program to its end or to the time limit. After Ctrl-C this returns an error: pass it
@@ -67,9 +94,9 @@ impl Runner {
     /// As [`Self::run`] with another limit, for work such as compiling.
     pub fn run_within(&self, invocation: &Invocation, limit: Duration) -> anyhow::Result<Outcome> {
         let mut command = std::process::Command::new(&self.procstate);
-        command.env("PROCSTATE_NODE", &self.node.prefix).env_remove("PROCSTATE_TRACE");
-        invocation.append_to(command.arg(supervisor::ARGUMENT));
-        capture::capture(command, limit)
+        command.arg(supervisor::ARGUMENT).env_remove("PROCSTATE_TRACE");
+        command.envs(self.node.get().map(|node| ("PROCSTATE_NODE", &node.prefix)));
+        capture::capture(command, invocation, limit)
     }
 
     /// A private folder that goes when it is dropped, also after Ctrl-C.

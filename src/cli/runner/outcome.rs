@@ -5,6 +5,8 @@ use std::fmt;
 use nix::sys::signal::Signal;
 use serde::{Deserialize, Serialize};
 
+use super::script::Step;
+
 /// A run that prints more than this on stdout is stopped.
 pub const STDOUT_LIMIT: usize = 16 << 20;
 
@@ -32,24 +34,62 @@ impl fmt::Display for End {
     }
 }
 
+/// How a run left its terminal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum TerminalState {
+    Restored,
+    /// Lines cannot be edited, or Ctrl-C raises no signal.
+    Raw,
+    NoEcho,
+}
+
+impl fmt::Display for TerminalState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Restored => "left the terminal in order",
+            Self::Raw => "left the terminal raw",
+            Self::NoEcho => "left the terminal without echo",
+        })
+    }
+}
+
+/// The step that a script had not finished when its run was over.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stuck {
+    /// Counted from 1.
+    pub number: usize,
+    pub step: Step,
+}
+
 /// A finished run. Its text is the program's own: see `terminal::safe`.
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub end: End,
     pub stdout: Vec<u8>,
-    /// The start of stderr, which is shown but never compared.
+    /// The start of stderr, which is never compared with another run's.
     pub stderr: Vec<u8>,
+    /// `None` unless the run ended on a terminal.
+    pub terminal: Option<TerminalState>,
+    /// The names of the descendants that outlived a run with a script.
+    pub left_running: Vec<String>,
+    pub stuck: Option<Stuck>,
 }
 
 impl Outcome {
-    /// The same end and the same stdout bytes.
-    pub fn same_as(&self, other: &Self) -> bool {
-        self.end == other.end && self.stdout == other.stdout
+    /// Whether the program ended, and all the steps were played.
+    pub fn is_complete(&self) -> bool {
+        matches!(self.end, End::Exited(_) | End::Signaled(_)) && self.stuck.is_none()
     }
 
-    /// The same end and the same lines, each as often, in any order.
+    /// The same ending and the same stdout bytes.
+    pub fn same_as(&self, other: &Self) -> bool {
+        self.ends_like(other) && self.stdout == other.stdout
+    }
+
+    /// The same ending and the same lines, each as often, in any order.
     pub fn same_in_any_order(&self, other: &Self) -> bool {
-        self.end == other.end && self.sorted_lines() == other.sorted_lines()
+        self.ends_like(other) && self.sorted_lines() == other.sorted_lines()
     }
 
     /// The run, as `--json` reports give it.
@@ -58,7 +98,15 @@ impl Outcome {
             "end": self.end,
             "stdout": String::from_utf8_lossy(&self.stdout),
             "stderr": String::from_utf8_lossy(&self.stderr),
+            "terminal": self.terminal.map(<&str>::from),
+            "left_running": self.left_running,
+            "unfinished_step": self.stuck.as_ref().map(|stuck| stuck.number),
         })
+    }
+
+    fn ends_like(&self, other: &Self) -> bool {
+        (self.end, self.terminal, self.left_running.len(), &self.stuck)
+            == (other.end, other.terminal, other.left_running.len(), &other.stuck)
     }
 
     fn sorted_lines(&self) -> Vec<&[u8]> {

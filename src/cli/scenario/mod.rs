@@ -17,8 +17,6 @@ use anyhow::{Result, anyhow};
 use procstate::Process;
 use procstate::internal::{CacheEntry, cache_key};
 
-use crate::case::{Marks, Plan};
-use crate::runner::Runner;
 pub use format::Scenario;
 use format::Step;
 use native::Native;
@@ -38,16 +36,6 @@ pub fn interpreter() -> Result<PathBuf> {
         anyhow::Ok(fs::write(folder.join(NAME), SOURCE)?)
     })?;
     Ok(folder.join(NAME))
-}
-
-/// How `check` and `explain` run the two sides.
-pub fn plan(path: &Path, runner: &Runner) -> Result<Plan> {
-    Ok(Plan {
-        marks: Marks { race: Scenario::open(path)?.race, known_divergence: None },
-        procstate: runner.procstate().arg("run").arg(path),
-        oracle: runner.stock_node().arg(interpreter()?).arg(path),
-        _scratch: None,
-    })
 }
 
 /// Runs a scenario in this process, which ends as the scenario does.
