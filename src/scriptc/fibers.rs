@@ -1,5 +1,6 @@
-//! Resumes a fiber in the island's async context in which it began to wait, as `await` does.
+//! Fibers: the island's async context that each is resumed in, as after `await`, and their stacks.
 
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::rc::Rc;
 
@@ -8,6 +9,18 @@ use crate::capi::jobs::plain;
 use crate::capi::status::entry;
 use crate::process::engine::Held;
 use crate::process::jobs::Job;
+
+thread_local! {
+    static MAIN_STACK: Cell<Option<extern "C" fn() -> usize>> = const { Cell::new(None) };
+}
+
+/// A fiber calls `main_stack` before it enters JavaScript, for the stack pointer at which the main
+/// stack was left.
+#[unsafe(no_mangle)]
+pub extern "C" fn scriptc_core_follow_fibers(main_stack: extern "C" fn() -> usize) {
+    MAIN_STACK.set(Some(main_stack));
+    crate::node::stack::set_main_stack_hint(|| MAIN_STACK.get().map_or(0, |ask| ask()));
+}
 
 /// The current context, to be released later. It is null for the one with no store.
 #[unsafe(no_mangle)]

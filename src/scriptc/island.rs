@@ -78,7 +78,7 @@ fn chosen_location(chosen: Installation) -> Result<Location> {
     Ok(Location { node, libnode, module_version, bridge, cure })
 }
 
-fn island(process: Process) -> Island {
+pub(super) fn island(process: Process) -> Island {
     Island::with_locator(process, locate)
 }
 

@@ -15,14 +15,14 @@ use std::ffi::{c_char, c_void};
 
 use rustix::process::Pid;
 
-use crate::Origin;
 use crate::capi::callback::{Data, procstate_job};
 use crate::capi::children::{procstate_child_ended, report};
 use crate::capi::handles::{Object, with_objects};
-use crate::capi::listeners::{add, procstate_listener};
+use crate::capi::listeners::{add, event_named, procstate_listener};
 use crate::capi::status::{Failure, entry, procstate_status};
 use crate::capi::text::{procstate_thrown, text};
 use crate::capi::timers::FIRED_LIMIT;
+use crate::{Emitted, Event, Origin};
 
 /// A compiled program holds a timer as a number, so nothing says when it lets one go. This many of
 /// the timers that ended last still answer to `refresh` and `hasRef`.
@@ -59,6 +59,28 @@ pub unsafe extern "C" fn scriptc_core_on(
     let data = Data { pointer: data, release };
     // SAFETY: the name is a C string, and the listener goes with the data.
     entry(|process| unsafe { add(process, event, flags, listener, data, function as usize) });
+}
+
+/// `process.emit` of an event that the core owns. Listeners get `thrown` or `code`, if the event has one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn scriptc_core_emit(
+    event: *const c_char,
+    code: i32,
+    thrown: &procstate_thrown,
+    heard: &mut bool,
+) -> procstate_status {
+    entry(|process| {
+        // SAFETY: the name is a C string, and the fields are null or C strings.
+        let (event, thrown) = unsafe { (event_named(event)?, thrown.read()) };
+        let emitted = match event {
+            Event::Signal(signal) => Emitted::Signal(signal),
+            Event::Exit | Event::BeforeExit => Emitted::Code(code),
+            Event::UncaughtException => Emitted::Exception(thrown, Origin::UncaughtException),
+            Event::UnhandledRejection => Emitted::Rejection(thrown),
+        };
+        *heard = process.emit(event, &emitted)?;
+        Ok(())
+    })
 }
 
 /// Reports an uncaught exception. Returns if a listener handled it.

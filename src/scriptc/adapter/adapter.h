@@ -29,6 +29,10 @@ extern const AdapterProgram adapter_program;
 /* The stack pointer at which the running fiber was entered from the main stack. */
 extern uintptr_t adapter_main_stack;
 
+/* Whether `cluster.fork` started this process. */
+extern bool adapter_is_cluster_worker;
+
+void adapter_guard_stacks(void);
 void adapter_start_children(void);
 void adapter_start_island(void);
 void adapter_start_output(void);
@@ -47,6 +51,9 @@ void adapter_when_settled(ScrPromise *promise, AdapterReaction *reaction, void *
 
 /* Ends every callback from the core: flushes, and passes on an exception that is pending. */
 void adapter_leave(void);
+
+/* What compiled code last threw out of a callback, or null. */
+extern ScrCaught *adapter_last_thrown;
 
 /* As adapter_leave, for a callback of its own turn, after which garbage is collected. */
 void adapter_leave_turn(void);
@@ -83,6 +90,8 @@ extern const ScrCaught *adapter_uncaught;
 /* Throws an `error` event that has no listener, as an emitter does. */
 void adapter_raise_error_event(const char *message);
 ScrClosure *adapter_rethrowing_listener(void);
+
+enum { EVENTS_PER_TURN = 64 };
 
 /* One of the places where scriptc's loop looks for I/O. Only `pending` and `dispatch` must be set. */
 typedef struct {

@@ -3,6 +3,8 @@
 
 #include "adapter.h"
 
+ScrCaught *adapter_last_thrown;
+
 void adapter_leave(void) {
   adapter_flush();
   if (!scr_exc_pending()) return;
@@ -10,7 +12,8 @@ void adapter_leave(void) {
   AdapterThrown described = adapter_describe(caught);
   procstate_throw(&described.thrown);
   scr_str_release(described.json);
-  scr_caught_release(caught);
+  scr_caught_release(adapter_last_thrown);
+  adapter_last_thrown = caught;
 }
 
 void adapter_leave_turn(void) {

@@ -1,6 +1,5 @@
 /* The start of the program, the end of its main module, and its exit code. */
 #include <math.h>
-#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 int __real_main(int argc, char **argv);
 void __real_scr_process_set_exit_code(double code);
 
+bool adapter_is_cluster_worker;
 static bool loop_started;
 
 static _Noreturn void fail(void) {
@@ -24,17 +24,12 @@ static _Noreturn void run_loop(void) {
   fail();
 }
 
-/* A fiber's stack has no guard page, so a signal's frame near its end would overwrite other memory. */
-static void give_handlers_a_stack(void) {
-  static char stack[64 << 10];
-  sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
-}
-
 /* The generated main reaches the loop, its report of a throw or its exit listeners, unless the
  * program has none of them. From each of these places the core's loop takes over, for good. */
 int __wrap_main(int argc, char **argv) {
-  give_handlers_a_stack();
+  adapter_guard_stacks();
   if (scriptc_core_start(adapter_program.uses_ended_timers) != PROCSTATE_OK) fail();
+  adapter_is_cluster_worker = getenv("NODE_UNIQUE_ID") && getenv("NODE_CHANNEL_FD");
   adapter_start_output();
   if (adapter_program.start_children) adapter_program.start_children();
   if (adapter_program.start_island) adapter_program.start_island();

@@ -1,6 +1,8 @@
 /* scriptc's promises and fibers, with their jobs, rejections and worker results given to the core. */
+#include <sys/mman.h>
+
 #include "adapter.h"
-#include "context_switch.h"
+#include "fibers.h"
 
 /* Defined again in main.c, jobs.c, timers.c and slots.c. */
 #pragma weak scr_loop_run
@@ -25,8 +27,16 @@
 #pragma weak scr_immediate_has_ref
 #pragma weak scr_active_resources
 
-static inline void switch_fibers(Context *from, Context *to, bool leaving_fiber);
-#define swapcontext(from, to) switch_fibers(from, to, to_fiber == NULL)
+static inline void leave_fiber(Context *context);
+#define ucontext_t Context
+#define getcontext(context) 0
+#define makecontext(context, entry, count) ((context)->own.resume_at = (void *)entry)
+#define swapcontext(from, to) (to_fiber ? adapter_enter_fiber(to) : leave_fiber(from))
+
+/* A fiber's `stack` now only tells it from a plain callback. */
+static char shared_stack;
+#define mmap(...) &shared_stack
+#define munmap(stack, size) (stack)
 
 #include <scr_async.c>
 
@@ -46,13 +56,13 @@ static inline bool stays(ScrFiber *fiber) {
   return true;
 }
 
-static inline void switch_fibers(Context *from, Context *to, bool leaving_fiber) {
+static inline void leave_fiber(Context *context) {
   /* A fiber's context is its first field. */
-  ScrFiber *fiber = (ScrFiber *)from;
-  if (leaving_fiber && stays(fiber)) return;
-  bool waits = leaving_fiber && adapter_program.start_island && !fiber->done;
-  const void *async_context = from->async_context = waits ? scriptc_core_capture_context() : NULL;
-  swap_context(from, to);
+  ScrFiber *fiber = (ScrFiber *)context;
+  if (stays(fiber)) return;
+  bool waits = adapter_program.start_island && !fiber->done;
+  const void *async_context = context->async_context = waits ? scriptc_core_capture_context() : NULL;
+  adapter_leave_fiber(context, fiber->done);
   if (async_context) scriptc_core_release_context(async_context);
 }
 

@@ -33,6 +33,12 @@ void scriptc_core_on(const char *event,
                      void *data,
                      const void *function);
 
+// `process.emit` of an event that the core owns. Listeners get `thrown` or `code`, if the event has one.
+procstate_status scriptc_core_emit(const char *event,
+                                   int32_t code,
+                                   const procstate_thrown *thrown,
+                                   bool *heard);
+
 // Reports an uncaught exception. Returns if a listener handled it.
 void scriptc_core_uncaught(const procstate_thrown *thrown, bool from_promise);
 
@@ -50,6 +56,10 @@ void scriptc_core_copied_error(const procstate_thrown *original, procstate_job r
 
 // The `stack` by which the core knows the original of `copy`, or null.
 const char *scriptc_core_original_stack(const void *copy);
+
+// A fiber calls `main_stack` before it enters JavaScript, for the stack pointer at which the main
+// stack was left.
+void scriptc_core_follow_fibers(size_t (*main_stack)(void));
 
 // The current context, to be released later. It is null for the one with no store.
 const void *scriptc_core_capture_context(void);
