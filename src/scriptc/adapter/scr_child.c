@@ -1,7 +1,10 @@
 /* scriptc's children. The runtime starts them and serves their pipes; the core reaps them. */
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdint.h>
+#include <unistd.h>
 
 #include "adapter.h"
 #include "error_events.h"
@@ -9,8 +12,44 @@
 static void report_exit(void *pid, int32_t code, int32_t signal);
 static void report_failure(void *unused);
 
+/* What the runtime has prepared for the next child. */
+static struct {
+  /* The descriptor that each of its 0, 1 and 2 is a copy of, or -1. */
+  int stdio[3];
+  /* Why a pipe could not be made, or 0. */
+  int pipe_error;
+} next_child = {.stdio = {0, 1, 2}};
+
+static int add_copy(posix_spawn_file_actions_t *actions, int source, int target) {
+  next_child.stdio[target] = source;
+  return posix_spawn_file_actions_adddup2(actions, source, target);
+}
+
+static int add_open(posix_spawn_file_actions_t *actions, int target, const char *path, int flags, mode_t mode) {
+  next_child.stdio[target] = -1;
+  return posix_spawn_file_actions_addopen(actions, target, path, flags, mode);
+}
+
+/* With no pipe, the runtime aborts or starts the child without it. In Node the spawn fails. */
+static int pipe_for_child(int ends[2]) {
+  if (pipe(ends) == 0) return 0;
+  next_child.pipe_error = errno;
+  ends[0] = ends[1] = -1;
+  return 0;
+}
+
+/* Node leaves its stdio non-blocking, and a terminal close-on-exec. Its children get neither. */
+static void hand_down_stdio(posix_spawn_file_actions_t *actions) {
+  for (int target = 0; target < 3; target++) {
+    int source = next_child.stdio[target], flags = source < 0 ? -1 : fcntl(source, F_GETFL);
+    if (flags < 0) continue;
+    if (flags & O_NONBLOCK) fcntl(source, F_SETFL, flags & ~O_NONBLOCK);
+    if (source == target) posix_spawn_file_actions_adddup2(actions, target, target);
+  }
+}
+
 /* The runtime passes attributes exactly when it will not wait for the child by itself. */
-static int spawn(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
+static int spawn(pid_t *pid, const char *file, posix_spawn_file_actions_t *actions,
                  const posix_spawnattr_t *requested, char *const *arguments, char *const *environment) {
   short flags = 0;
   if (requested) posix_spawnattr_getflags(requested, &flags);
@@ -22,8 +61,11 @@ static int spawn(pid_t *pid, const char *file, const posix_spawn_file_actions_t 
   posix_spawnattr_setsigdefault(&attributes, &reset);
   posix_spawnattr_setsigmask(&attributes, &none);
   posix_spawnattr_setflags(&attributes, flags | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-  int error = posix_spawnp(pid, file, actions, &attributes, arguments, environment);
+  hand_down_stdio(actions);
+  int error = next_child.pipe_error;
+  if (!error) error = posix_spawnp(pid, file, actions, &attributes, arguments, environment);
   posix_spawnattr_destroy(&attributes);
+  next_child = (__typeof__(next_child)){.stdio = {0, 1, 2}};
 
   if (!requested) return error;
   if (error) procstate_next_tick(report_failure, NULL);
@@ -38,7 +80,14 @@ static int no_pidfd(pid_t pid, unsigned flags) {
 }
 
 #define posix_spawnp spawn
+#define posix_spawn_file_actions_adddup2 add_copy
+#define posix_spawn_file_actions_addopen add_open
+#define pipe(ends) pipe_for_child(ends)
 #define pidfd_open no_pidfd
+/* Adds a case to the runtime's names of errors, which is the only place that has this one. */
+enum { TOO_MANY_LINKS = ELOOP };
+#undef ELOOP
+#define ELOOP EMFILE: return "EMFILE"; case TOO_MANY_LINKS
 
 #include <scr_child.c>
 
@@ -88,7 +137,6 @@ static bool pipes_ready(void) {
 /* The runtime's set holds the pipes that it reads. A full one that it writes joins for one event. */
 static int pipes_descriptor(void) {
   if (scr_child_streams_watching == 0 && !scr_child_writers_pending()) return -1;
-  if (scr_child_ep < 0) scr_child_ep = epoll_create1(EPOLL_CLOEXEC);
   for (const ScrChildWriter *writer = scr_child_writers; writer; writer = writer->next) {
     if (scr_child_writer_queued(writer) == 0) continue;
     struct epoll_event writable = {.events = EPOLLOUT | EPOLLONESHOT};
@@ -109,6 +157,8 @@ static void serve_pipes(void) {
 }
 
 void adapter_start_children(void) {
+  /* Now, as there may be no descriptor for it later. */
+  scr_child_ep = epoll_create1(EPOLL_CLOEXEC);
   adapter_add_slot((AdapterSlot){.pending = scr_children_reffed_pending,
                                  .ready = pipes_ready,
                                  .dispatch = serve_pipes,

@@ -1,18 +1,131 @@
 /* scriptc's TCP sockets and servers, on the core's loop. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <scr_platform.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include "adapter.h"
 #include "error_events.h"
 
-#define scrp_drain(poller, events, room) scrp_drain(poller, events, 1)
-#define scr_loop_set_net(alive, serve, poller)                     \
-  adapter_add_slot((AdapterSlot){.pending = alive,                 \
-                                 .ready = scr_net_flags_pending,   \
-                                 .dispatch = serve,                \
-                                 .descriptor = poller,             \
-                                 .single_events = true})
+static bool is_out_of_descriptors(void) { return errno == EMFILE || errno == ENFILE; }
+
+/* The runtime aborts if it gets no socket. With this one, `bind` or `connect` fails instead. */
+enum { NO_DESCRIPTOR_LEFT = INT_MAX };
+
+static int socket_or_stand_in(int family, int type, int protocol) {
+  int made = socket(family, type, protocol);
+  return made < 0 && is_out_of_descriptors() ? NO_DESCRIPTOR_LEFT : made;
+}
+
+/* Cluster workers cannot be handed their primary's connections, so the kernel shares the port out. */
+static int bind_server(int server, const struct sockaddr *address, socklen_t size) {
+  if (server == NO_DESCRIPTOR_LEFT) return errno = EMFILE, -1;
+  if (adapter_is_cluster_worker) setsockopt(server, SOL_SOCKET, SO_REUSEPORT, &(int){1}, sizeof(int));
+  return bind(server, address, size);
+}
+
+static int connect_client(int client, const struct sockaddr *address, socklen_t size) {
+  return client == NO_DESCRIPTOR_LEFT ? (errno = EMFILE, -1) : connect(client, address, size);
+}
+
+static int spare_descriptor = -1;
+
+static void keep_a_spare_descriptor(void) {
+  if (spare_descriptor < 0) spare_descriptor = open("/dev/null", O_RDONLY | O_CLOEXEC);
+}
+
+/* Connections that cannot be accepted would wake the loop for ever. As in Node, they are dropped. */
+static int accept_or_shed(int server) {
+  keep_a_spare_descriptor();
+  int accepted = accept(server, NULL, NULL);
+  if (accepted >= 0 || !is_out_of_descriptors() || spare_descriptor < 0) return accepted;
+  close(spare_descriptor);
+  while ((accepted = accept(server, NULL, NULL)) >= 0) close(accepted);
+  spare_descriptor = -1;
+  keep_a_spare_descriptor();
+  return errno = EAGAIN, -1;
+}
+
+/* A short read has emptied the socket, so no system call need say so until the next event. */
+static int emptied = -1;
+
+static ssize_t read_unless_emptied(int connection, void *bytes, size_t room) {
+  if (connection == emptied) return errno = EAGAIN, -1;
+  ssize_t count = read(connection, bytes, room);
+  if (count > 0 && (size_t)count < room) emptied = connection;
+  return count;
+}
+
+/* The event that the runtime's dispatch is to serve, if any. */
+static const ScrPollerEvent *offered;
+
+static int take_offered(ScrPollerEvent *event) {
+  if (offered) *event = *offered;
+  return offered != NULL;
+}
+
+static void start_slot(void);
+
+#define socket(...) socket_or_stand_in(__VA_ARGS__)
+#define bind(...) bind_server(__VA_ARGS__)
+#define connect(...) connect_client(__VA_ARGS__)
+#define accept(server, ...) accept_or_shed(server)
+#define read(...) read_unless_emptied(__VA_ARGS__)
+#define scrp_drain(poller, events, room) take_offered(events)
+#define scr_loop_set_net(alive, serve, poller) start_slot()
+/* Adds a case to the runtime's names of errors, which is the only place that has this one. */
+enum { HOST_IS_DOWN = EHOSTDOWN };
+#undef EHOSTDOWN
+#define EHOSTDOWN EMFILE: return "EMFILE"; case HOST_IS_DOWN
 
 #include <scr_net.c>
+
+#undef scrp_drain
+
+#include "http_connections.h"
+
+static bool is_server(const ScrPollerEvent *event) { return *(int *)event->udata == SCR_NET_K_SERVER; }
+
+static void serve_event(const ScrPollerEvent *event) {
+  ScrNetSocket *connection = is_server(event) ? NULL : event->udata;
+  emptied = -1;
+  if (connection && event->events == SCRP_READABLE && !connection->tops) {
+    /* The runtime's dispatch would look at every open socket, twice. */
+    scr_net_sock_read(connection);
+    if (!scr_exc_pending()) scr_net_proto_sweep();
+  } else {
+    offered = event;
+    scr_net_dispatch();
+    offered = NULL;
+  }
+  emptied = -1;
+}
+
+/* One batch of events, each with its own checkpoint, and then the events that they have deferred. */
+static void serve_sockets(void) {
+  ScrPollerEvent events[EVENTS_PER_TURN];
+  int count = scr_net_poller ? scrp_drain(scr_net_poller, events, EVENTS_PER_TURN) : 0;
+  for (const ScrPollerEvent *event = events; event < events + count; event++) {
+    (is_server(event) ? scr_net_server_retain_v : scr_net_sock_retain_v)(event->udata);
+  }
+  for (const ScrPollerEvent *event = events; event < events + count; event++) {
+    serve_event(event);
+    (is_server(event) ? scr_net_server_release_v : scr_net_sock_release_v)(event->udata);
+    if (!adapter_checkpoint()) adapter_report_uncaught(false);
+  }
+  scr_net_sweep();
+}
+
+static void start_slot(void) {
+  /* Now, as there may be no descriptor for it later. */
+  scr_net_poller_init();
+  adapter_add_slot((AdapterSlot){.pending = scr_net_pending,
+                                 .ready = scr_net_flags_pending,
+                                 .dispatch = serve_sockets,
+                                 .descriptor = scr_net_pollfd});
+}
 
 /* The runtime emits a server's `listening` and `close` when it next polls. In Node they are ticks. */
 static void emit_server_events(void *data) {
@@ -30,19 +143,66 @@ static void emit_server_events(void *data) {
 /* Looking up a host takes a tick of its own, even for an address. */
 static void after_lookup(void *server) { procstate_next_tick(emit_server_events, server); }
 
+static void started_listening(ScrNetServer *server, const ScrStr *host) {
+  keep_a_spare_descriptor();
+  procstate_next_tick(host && host->len > 0 ? after_lookup : emit_server_events, scr_net_server_retain(server));
+}
+
 void __wrap_scr_net_listen(ScrNetServer *server, double port, ScrClosure *callback) {
   scr_net_listen(server, port, callback);
-  procstate_next_tick(emit_server_events, scr_net_server_retain(server));
+  started_listening(server, NULL);
 }
 
 void __wrap_scr_net_listen_opts(ScrNetServer *server, double port, ScrStr *host, bool ipv6_only,
                                 ScrClosure *callback) {
-  procstate_job job = host && host->len > 0 ? after_lookup : emit_server_events;
   scr_net_listen_opts(server, port, host, ipv6_only, callback);
-  procstate_next_tick(job, scr_net_server_retain(server));
+  started_listening(server, host);
+}
+
+void __wrap_scr_net_listen_opts_reuse_port(ScrNetServer *server, double port, ScrStr *host, bool ipv6_only,
+                                           bool reuse_port, ScrClosure *callback) {
+  scr_net_listen_opts_reuse_port(server, port, host, ipv6_only, reuse_port, callback);
+  started_listening(server, host);
+}
+
+static void started_closing(ScrNetServer *server) {
+  if (server->closing) close_idle_connections(server);
+  procstate_next_tick(emit_server_events, scr_net_server_retain(server));
 }
 
 void __wrap_scr_net_server_close(ScrNetServer *server, ScrClosure *callback) {
   scr_net_server_close(server, callback);
-  procstate_next_tick(emit_server_events, scr_net_server_retain(server));
+  started_closing(server);
+}
+
+void __wrap_scr_net_server_close_direct(ScrNetServer *server, ScrClosure *callback) {
+  scr_net_server_close_direct(server, callback);
+  started_closing(server);
+}
+
+void __wrap_scr_net_server_close_idle_connections(ScrNetServer *server) { close_idle_connections(server); }
+
+/* What the HTTP unit writes goes through here. */
+void __wrap_scr_net_sock_write_native(ScrNetSocket *connection, const char *bytes, size_t length) {
+  if (is_http_connection(connection)) write_response(connection, bytes, length);
+  else scr_net_sock_write_native(connection, bytes, length);
+}
+
+void __real_scr_http_res_end(ScrHttpRes *response);
+void __real_scr_http_res_end_str(ScrHttpRes *response, ScrStr *body);
+void __real_scr_http_res_end_bytes(ScrHttpRes *response, ScrBytes *body);
+
+void __wrap_scr_http_res_end(ScrHttpRes *response) {
+  __real_scr_http_res_end(response);
+  uncork();
+}
+
+void __wrap_scr_http_res_end_str(ScrHttpRes *response, ScrStr *body) {
+  __real_scr_http_res_end_str(response, body);
+  uncork();
+}
+
+void __wrap_scr_http_res_end_bytes(ScrHttpRes *response, ScrBytes *body) {
+  __real_scr_http_res_end_bytes(response, body);
+  uncork();
 }

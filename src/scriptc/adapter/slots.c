@@ -5,7 +5,7 @@
 
 #include "adapter.h"
 
-enum { POLL_INTERVAL_MS = 1, EVENTS_PER_TURN = 64 };
+enum { POLL_INTERVAL_MS = 1 };
 
 /* A unit asks this when it has more to do after a batch. It then yields to the core's checkpoint. */
 bool scr_loop_has_ready(void) { return true; }

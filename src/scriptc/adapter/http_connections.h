@@ -1,0 +1,120 @@
+/* The connections of HTTP/1 servers, as Node treats them. A part of scr_net.c, whose state it uses. */
+#ifndef PROCSTATE_HTTP_CONNECTIONS_H
+#define PROCSTATE_HTTP_CONNECTIONS_H
+
+#include <math.h>
+
+/* Places in a server's `http_timeouts`. */
+enum { KEEP_ALIVE_TIMEOUT = 1, KEEP_ALIVE_TIMEOUT_BUFFER = 4 };
+
+static bool is_http_connection(const ScrNetSocket *connection) {
+  return connection->native_idle && connection->server && connection->fd >= 0;
+}
+
+/* A connection that has had no answer yet is not idle: its first request may be on the way. */
+static bool is_idle(const ScrNetSocket *connection) {
+  return is_http_connection(connection) && connection->bytes_written > 0 &&
+         connection->native_idle(connection->native_ctx);
+}
+
+static void close_once_sent(ScrNetSocket *connection) {
+  if (connection->wlen > connection->whead) scr_net_sock_destroy_soon(connection);
+  else scr_net_sock_destroy(connection);
+}
+
+static void close_idle_connections(const ScrNetServer *server) {
+  for (ScrNetSocket *connection = scr_net_socks; connection; connection = connection->next) {
+    if (connection->server == server && is_idle(connection)) close_once_sent(connection);
+  }
+}
+
+/* By descriptor, when a connection that stays idle is closed. One timer serves them all. */
+static struct {
+  double *deadlines;
+  size_t room;
+  procstate_handle timer;
+  double timer_deadline;
+} keep_alive = {.timer_deadline = INFINITY};
+
+static void close_expired_connections(void *unused);
+
+static void wake_by(double deadline, double now) {
+  if (deadline >= keep_alive.timer_deadline) return;
+  if (keep_alive.timer) procstate_clear(keep_alive.timer);
+  procstate_set_timer(deadline - now + 1, 0, false, close_expired_connections, NULL, NULL, &keep_alive.timer);
+  procstate_set_ref(keep_alive.timer, false);
+  keep_alive.timer_deadline = deadline;
+}
+
+static void renew_keep_alive(const ScrNetSocket *connection, double now) {
+  size_t place = (size_t)connection->fd;
+  if (place >= keep_alive.room) {
+    keep_alive.room = 2 * place + 64;
+    keep_alive.deadlines = realloc(keep_alive.deadlines, keep_alive.room * sizeof(double));
+    if (!keep_alive.deadlines) scr_net_oom();
+  }
+  const double *timeouts = connection->server->http_timeouts;
+  double timeout = timeouts[KEEP_ALIVE_TIMEOUT];
+  keep_alive.deadlines[place] = timeout > 0 ? now + timeout + timeouts[KEEP_ALIVE_TIMEOUT_BUFFER] : INFINITY;
+  wake_by(keep_alive.deadlines[place], now);
+}
+
+static void close_expired_connections(void *unused) {
+  /* Connections whose time ends this close together are closed in one pass. */
+  enum { GRAIN_MS = 20 };
+  (void)unused;
+  keep_alive.timer = 0;
+  keep_alive.timer_deadline = INFINITY;
+  double now = scr_now_ms(), next = INFINITY;
+  for (ScrNetSocket *connection = scr_net_socks; connection; connection = connection->next) {
+    if (!is_http_connection(connection) || connection->bytes_written == 0) continue;
+    if (!is_idle(connection) || connection->wlen > connection->whead || (size_t)connection->fd >= keep_alive.room) {
+      renew_keep_alive(connection, now);
+    } else if (keep_alive.deadlines[connection->fd] <= now) {
+      scr_net_sock_destroy(connection);
+    } else if (keep_alive.deadlines[connection->fd] < next) {
+      next = keep_alive.deadlines[connection->fd];
+    }
+  }
+  wake_by(next > now + GRAIN_MS ? next : now + GRAIN_MS, now);
+}
+
+/* The runtime sends each piece of a response by itself. As in Node, they are held until the response
+ * ends or the next tick, and leave in one packet. */
+static ScrNetSocket *corked;
+static bool uncork_is_queued;
+
+static void uncork(void) {
+  ScrNetSocket *connection = corked;
+  if (!connection) return;
+  corked = NULL;
+  if (is_http_connection(connection)) renew_keep_alive(connection, scr_now_ms());
+  scr_net_sock_flush(connection);
+  scr_net_sock_update_write(connection);
+  scr_net_sock_release(connection);
+}
+
+static void uncork_at_tick(void *unused) {
+  (void)unused;
+  uncork_is_queued = false;
+  uncork();
+}
+
+static void write_response(ScrNetSocket *connection, const char *bytes, size_t length) {
+  /* A larger piece is not worth copying, and each connection would keep the buffer. */
+  enum { LARGEST_HELD = 16 << 10 };
+  if (connection->wr_ending) return;
+  bool fits = connection->wlen + length <= LARGEST_HELD;
+  if (corked != connection || !fits) uncork();
+  if (!corked) corked = scr_net_sock_retain(connection);
+  if (!uncork_is_queued) procstate_next_tick(uncork_at_tick, NULL);
+  uncork_is_queued = true;
+  if (!fits) {
+    scr_net_sock_write_native(connection, bytes, length);
+    return;
+  }
+  connection->bytes_written += length;
+  scr_net_sock_buffer(connection, bytes, length);
+}
+
+#endif
