@@ -1,4 +1,5 @@
 // A throwing monitor gives 7 before any handler runs.
+// procstate: uncaught how the process dies is the subject
 setInterval(() => {}, 1000);
 process.on('exit', () => console.log('exit listener ran'));
 process.on('uncaughtException', () => console.log('handler ran'));

@@ -1,4 +1,5 @@
 // A crash goes through the current process.emit, and not through reallyExit.
+// procstate: uncaught how the process dies is the subject
 const { emit } = process;
 process.emit = function (name, ...args) {
   console.log('emit', name, args.length);

@@ -1,4 +1,5 @@
 // An async listener's throw is a rejection: the other listeners run, then the process fails.
+// procstate: uncaught how the process dies is the subject
 setInterval(() => {}, 1000);
 process.on('uncaughtExceptionMonitor', (e, origin) => console.log(e.message, origin));
 process.on('exit', (code) => console.log('exit', code));

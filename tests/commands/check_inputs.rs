@@ -18,6 +18,44 @@ fn a_folder_gives_each_case_once_and_no_companion() {
 }
 
 #[test]
+fn what_a_case_file_runs_is_no_case_by_itself() {
+    let folder = folder_of(&[
+        ("a.case.toml", "version = 1\nargs = ['plugin.cjs']\nexpect.status = 0"),
+        ("b.case.toml", "version = 1\ncommand = ['cat', 'in/b.cjs']\nexpect.status = 0"),
+        ("c.case.toml", "version = 1\nprogram = './in/../other.cjs'\nmistake = 0"),
+        ("d.case.toml", "version = "),
+    ]);
+    for name in ["a.cjs", "plugin.cjs", "in/b.cjs", "other.cjs", "c.cjs", "d.cjs"] {
+        folder.write(name, "");
+    }
+    let paths = |args: &[&str]| -> Vec<String> {
+        let report = check(&folder, args).arg("--json").run().json();
+        report["cases"].as_array().unwrap().iter().map(|case| case["path"].as_str().unwrap().into()).collect()
+    };
+    assert_eq!(
+        paths(&["."]),
+        ["./a.case.toml", "./b.case.toml", "./c.case.toml", "./c.cjs", "./d.case.toml"]
+    );
+    assert_eq!(paths(&["a.cjs"]), ["a.case.toml"]);
+}
+
+#[test]
+fn packages_are_installed_only_where_the_folder_asks_and_only_once() {
+    let lock = r#"{ "lockfileVersion": 3, "packages": { "": {} } }"#;
+    let package = |more| format!(r#"{{ "scripts": {{ "preinstall": "printf . >>installs" }} {more} }}"#);
+    let folder = folder_of(&[("a.cjs", ""), ("package-lock.json", lock), ("package.json", &package(""))]);
+    let installs = || {
+        check(&folder, &["."]).env("npm_config_ignore_scripts", "false").run().exits(0);
+        std::fs::read(folder.join("installs")).unwrap_or_default().len()
+    };
+    assert_eq!(installs(), 0);
+    folder.write("package.json", package(r#", "procstate": { "install": true }"#));
+    assert_eq!([installs(), installs()], [1, 1]);
+    folder.write("package-lock.json", format!("{lock}\n"));
+    assert_eq!(installs(), 2);
+}
+
+#[test]
 fn odd_names_reach_both_sides() {
     let folder = folder_of(&[]);
     for name in ["-e.cjs", "$(touch x) 'ü\" %41#?.cjs", "two\nlines.cjs"] {
@@ -51,6 +89,10 @@ fn bad_arguments_exit_2_with_their_cause() {
         (&["empty"], "found no case"),
         (&["empty/notes.txt"], "is not a case"),
         (&["a.cjs", "--repeat=0"], "--repeat"),
+        (&["a.cjs", "--shard=0/2"], "expected K/N"),
+        (&["a.cjs", "--shard=3/2"], "expected K/N"),
+        (&["a.cjs", "--runtime=./gone run"], "cannot find a program `./gone`"),
+        (&["a.cjs", "--bless", "--runtime=sh", "--runtime=sh"], "only one --runtime"),
         (&["a.cjs", "--jobs=0"], "--jobs"),
         (&["a.cjs", "--timeout=NaN"], "number of seconds"),
         (&["a.cjs", "--junit=no/folder.xml"], "cannot write the JUnit report"),

@@ -31,10 +31,10 @@ fn a_long_diff_is_cut_short() {
 }
 
 #[test]
-fn the_junit_report_is_xml_whatever_the_cases_print() {
+fn the_junit_report_is_xml_that_jenkins_allows_whatever_the_cases_print() {
     let folder = folder_of(&[
         ("a <&\">.cjs", r"console.log(HOSTED ? ']]><\0\uffff' : '')"),
-        ("b.cjs", ""),
+        ("b.cjs", "throw '<&'"),
         ("c.cjs", "console.log(require('crypto').randomUUID())"),
         ("d.cjs", "// procstate: race"),
     ]);
@@ -43,9 +43,13 @@ fn the_junit_report_is_xml_whatever_the_cases_print() {
 suite = xml.parse(sys.argv[1]).find('testsuite')
 print(*(suite.get(count) for count in ['tests', 'failures', 'errors', 'skipped']))
 for case in suite: print(case.get('name'), *(note.tag for note in case))
-print(suite.find('testcase/failure').text.splitlines()[-1])";
+print(suite.find('testcase/failure').text.splitlines()[-1])
+allowed = {
+    'testsuites': 'name time tests failures errors', 'testsuite': 'name time tests failures errors skipped',
+    'testcase': 'name classname time', 'failure': 'message', 'error': 'message', 'skipped': '', 'system-err': '',
+}
+for element in xml.parse(sys.argv[1]).iter(): assert set(element.attrib) <= set(allowed[element.tag].split())";
     let ran = Command::new("python3").args(["-c", read]).arg(folder.join("report.xml")).run().exits(0);
-    let expected =
-        "4 1 1 1\n./a <&\">.cjs failure\n./b.cjs\n./c.cjs skipped\n./d.cjs error\n+ ]]><\\u{0}\\u{ffff}\n";
+    let expected = "4 1 1 1\n./a <&\">.cjs failure\n./b.cjs system-err\n./c.cjs skipped\n./d.cjs error\n+ ]]><\\u{0}\\u{ffff}\n";
     assert_eq!(ran.stdout, expected);
 }

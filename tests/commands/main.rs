@@ -5,9 +5,13 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod case_refusals;
+mod case_results;
+mod case_steps;
 mod check_cleanup;
 mod check_inputs;
 mod check_reports;
+mod check_runtimes;
 mod check_verdicts;
 mod doctor;
 mod fuzz;
@@ -36,4 +40,10 @@ fn folder_of(files: &[(&str, &str)]) -> Scratch {
         folder.write(name, text.replace("HOSTED", HOSTED));
     }
     folder
+}
+
+/// A folder in which `a.case.toml` runs a shell script, and goes on with `rest`.
+fn shell_case(script: &str, rest: &str) -> Scratch {
+    let case = format!("version = 1\ncommand = ['sh', 'run.sh']\n{rest}");
+    folder_of(&[("run.sh", script), ("a.case.toml", &case)])
 }

@@ -105,7 +105,7 @@ fn steps(field: &Field, terminal: bool) -> Read<Vec<Step>> {
     let closer = if terminal { Step::CloseStdout } else { Step::CloseStdin };
     let mut can_type = true;
     for field in field.list()? {
-        let step = step(&field)?;
+        let step = step(&field, terminal)?;
         if matches!(step, Step::Type(_)) && !can_type {
             return field.refuse(format_args!("nothing can be typed after `{closer}`"));
         }
@@ -115,7 +115,7 @@ fn steps(field: &Field, terminal: bool) -> Read<Vec<Step>> {
     Ok(steps)
 }
 
-fn step(field: &Field) -> Read<Step> {
+fn step(field: &Field, terminal: bool) -> Read<Step> {
     let fields = field.table()?;
     fields.allow_only(&[&ACTIONS[..], &["to"]].concat())?;
     let Some(action) = fields.one_of(&ACTIONS)? else {
@@ -126,7 +126,7 @@ fn step(field: &Field) -> Read<Step> {
         _ => to.refuse("`to` goes only with `signal`"),
     })?;
     match action.key.as_str() {
-        "wait" => match action.text()? {
+        "wait" => match output(action, terminal)? {
             text if text.is_empty() => action.refuse("`wait` needs some text to wait for"),
             text => Ok(Step::Wait(text)),
         },
@@ -137,6 +137,11 @@ fn step(field: &Field) -> Read<Step> {
         "resume" => action.choice("stream", [("stdout", Step::Resume)]),
         _ => Ok(Step::Sleep(Duration::from_millis(action.number(0..=DAY_IN_MILLISECONDS)?.into()))),
     }
+}
+
+/// A terminal's line ends are read as LF, however a case spells them.
+fn output(field: &Field, terminal: bool) -> Read<String> {
+    field.text().map(|text| if terminal { text.replace("\r\n", "\n") } else { text })
 }
 
 fn signal(field: &Field) -> Read<Signal> {
@@ -151,7 +156,7 @@ fn expectation(fields: &Fields, terminal: bool) -> Read<Expectation> {
     });
     Ok(Expectation {
         end: end.transpose()?,
-        stdout: fields.read("stdout", Field::text)?,
+        stdout: fields.read("stdout", |field| output(field, terminal))?,
         stderr: fields.read("stderr", |field| match terminal {
             true => field.refuse("on a terminal all output is in `stdout`, so there is no `stderr`"),
             false => field.text(),
