@@ -10,6 +10,7 @@ mod errors;
 mod fibers;
 mod island;
 mod rejections;
+mod seam;
 
 use std::ffi::{c_char, c_void};
 

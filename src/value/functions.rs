@@ -12,7 +12,7 @@ use crate::{Process, Promise, Thrown};
 /// How a closure looks to JavaScript.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Signature {
-    /// Closures of one identity are one function. It must be an address that the closure keeps in use.
+    /// Closures of one identity are one function. It is an address that the closure keeps in use.
     pub identity: Option<usize>,
     /// The function's `length`.
     pub length: u32,

@@ -24,9 +24,13 @@ pub struct Island {
 thread_local! {
     /// The folder from which specifiers will resolve, if one was set before Node loaded.
     static BASE: ManuallyDrop<Cell<Option<PathBuf>>> = const { ManuallyDrop::new(Cell::new(None)) };
+    static AFTER_LOAD: Cell<Option<AfterLoad>> = const { Cell::new(None) };
     /// The exports of `bootstrap-js/island.cjs`.
     static HELPERS: ManuallyDrop<OnceCell<Value>> = const { ManuallyDrop::new(OnceCell::new()) };
 }
+
+/// Runs once Node has loaded, before the call that loaded it.
+pub(crate) type AfterLoad = fn(Island) -> Result<(), Thrown>;
 
 impl Process {
     /// The island. Nothing is loaded until it is first called.
@@ -56,6 +60,11 @@ impl Island {
         Self { process, locate }
     }
 
+    #[allow(dead_code)]
+    pub(crate) fn after_load(hook: AfterLoad) {
+        AFTER_LOAD.set(Some(hook));
+    }
+
     #[inline]
     pub(crate) fn connection(self) -> Result<&'static Connection, Thrown> {
         Connection::existing().map_or_else(|| self.connect(), Ok)
@@ -69,6 +78,7 @@ impl Island {
             HELPERS.with(|helpers| _ = helpers.set(script));
             let base = BASE.with(|base| base.take()).or_else(|| std::env::current_dir().ok());
             apply_base(connection, &base.unwrap_or_else(|| "/".into()))?;
+            AFTER_LOAD.take().map_or(Ok(()), |hook| hook(self))?;
             Ok(connection)
         })
     }

@@ -23,6 +23,7 @@ const SIGNALS_AND_EXIT: &[&str] = &[
 ];
 const CHILDREN: &[&str] = &["scr_spawn*", "scr_exec_*", "scr_fork", "scr_process_ipc_*"];
 const ISLAND: &[&str] = &["procstate_island_*"];
+const PACKAGES: &[&str] = &["scr_jsval_import*"];
 const STDIN: &[&str] = &["scr_stdin_*", "scr_rl_*"];
 
 /// Where a binary finds its island. A relative path starts at the binary's folder.
@@ -41,8 +42,13 @@ impl Compiled {
         })
     }
 
+    pub fn imports_packages(&self) -> bool {
+        self.uses(PACKAGES)
+    }
+
+    /// Whether it may load Node.
     pub fn uses_island(&self) -> bool {
-        self.uses(ISLAND)
+        self.uses(ISLAND) || self.uses(&["scr_jsval_*", "scr_island_*"])
     }
 
     pub fn needs_adapter(&self) -> bool {

@@ -133,7 +133,8 @@ impl<'a> Program<'a> {
         if !self.compiled.uses_island() {
             return self.link(out, runtime, None);
         }
-        ensure!(runtime == Runtime::Procstate, "the program uses #island, which stock scriptc does not have");
+        let needs = if self.compiled.imports_packages() { "imports packages" } else { "uses #island" };
+        ensure!(runtime == Runtime::Procstate, "the program {needs}, and stock scriptc has no Node for that");
         let node = Installation::find()?;
         let base = self.source.original.with_file_name("");
         let island = Locations { base, bridge: node.bridge()?, libnode: node.libnode, node: node.node };

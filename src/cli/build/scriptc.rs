@@ -22,6 +22,18 @@ pub const VERSION: &str = "0.1.7";
 const UNDECLARED: &str = "SC5002";
 const NEEDS_C: &str = "SC3001";
 
+/// What it says of a package's import, and of `import()`, outside its `--dynamic` mode.
+const NEEDS_DYNAMIC: [&str; 2] = ["SC2013", "'import()' runs in"];
+
+/// How scriptc is to compile a program.
+#[derive(Clone, Copy)]
+struct Options<'a> {
+    /// The native functions behind `#island`.
+    manifest: Option<&'a Path>,
+    /// The script that leaves packages to Node. With it, scriptc runs in its `--dynamic` mode.
+    package_hook: Option<&'a Path>,
+}
+
 /// What scriptc printed when it refused a program.
 #[derive(Debug)]
 pub struct Refusal(pub String);
@@ -37,6 +49,7 @@ impl std::error::Error for Refusal {}
 pub struct Scriptc {
     node: PathBuf,
     command: PathBuf,
+    compiler: PathBuf,
     /// The runtime's sources.
     pub runtime: PathBuf,
     /// The runtime's prebuilt objects and archives.
@@ -81,25 +94,46 @@ impl Scriptc {
             command: package.join("dist/bootstrap.js"),
             runtime: part(&compiler, "@scriptc/runtime")?.join("src"),
             artifacts: part(&compiler, "@scriptc/runtime-linux-x64-gnu")?.join("artifacts"),
+            compiler,
         })
     }
 
     /// Compiles `source`, leaving the object in the folder `work`.
+    ///
+    /// Only a program that imports a package is compiled in scriptc's dynamic mode, which leaves
+    /// more to Node than the packages.
     pub fn compile(&self, source: &Source, work: &Path) -> Result<Compiled> {
-        let (object, manifest) = (work.join("program.o"), work.join("ffi.json"));
+        let (manifest, hook) = (work.join("ffi.json"), work.join("resolve_at_run_time.mjs"));
         fs::write(&manifest, embedded::file("src/scriptc/island/ffi.json"))?;
-        let mut manifest = source.mentions_island.then_some(manifest.as_path());
+        fs::write(&hook, embedded::file("src/scriptc/seam/resolve_at_run_time.mjs"))?;
+        let manifest = source.mentions_island.then_some(manifest.as_path());
+        let compile = |package_hook| self.compile_with(source, Options { manifest, package_hook }, work);
+
+        let guessed = match seems_to_import_packages(&source.original).then(|| compile(Some(&hook))) {
+            Some(Ok(compiled)) if compiled.imports_packages() => return Ok(compiled),
+            other => other.and_then(Result::err),
+        };
+        compile(None).or_else(|error| match error.downcast_ref() {
+            Some(Refusal(text)) if NEEDS_DYNAMIC.iter().any(|words| text.contains(words)) => {
+                guessed.map_or_else(|| compile(Some(&hook)), Err)
+            }
+            _ => Err(error),
+        })
+    }
+
+    fn compile_with(&self, source: &Source, mut options: Options<'_>, work: &Path) -> Result<Compiled> {
+        let object = work.join("program.o");
         let refused = |output: &Output, code| {
             !output.status.success() && String::from_utf8_lossy(&output.stderr).contains(code)
         };
 
-        let mut output = self.run(source, manifest, "--print=native-link-info", &object)?;
-        if refused(&output, UNDECLARED) && manifest.take().is_some() {
-            output = self.run(source, None, "--print=native-link-info", &object)?;
+        let mut output = self.run(source, options, "--print=native-link-info", &object)?;
+        if refused(&output, UNDECLARED) && options.manifest.take().is_some() {
+            output = self.run(source, options, "--print=native-link-info", &object)?;
         }
         let runtime_objects = if refused(&output, NEEDS_C) {
             let text = work.join("program.c");
-            accepted(source, self.run(source, manifest, "--emit=c", &text)?)?;
+            accepted(source, self.run(source, options, "--emit=c", &text)?)?;
             compile_c(&text, &object, &self.runtime)?;
             // There is no recipe for C output, so offer every unit. The linker drops the unused.
             list(&self.artifacts.join("release/runtime/default"))?
@@ -128,14 +162,29 @@ impl Scriptc {
         special.unwrap_or_else(|| variant("default"))
     }
 
-    fn run(&self, source: &Source, manifest: Option<&Path>, mode: &str, output: &Path) -> Result<Output> {
+    fn run(&self, source: &Source, options: Options<'_>, mode: &str, output: &Path) -> Result<Output> {
         let mut command = Command::new(&self.node);
+        if let Some(hook) = options.package_hook {
+            command.arg("--import").arg(hook);
+            command.env("PROCSTATE_COMPILER", &self.compiler).env("PROCSTATE_ENTRY", &source.entry);
+        }
         command.arg(&self.command).arg("build").arg(&source.entry).args([mode, "-o"]).arg(output);
-        if let Some(manifest) = manifest {
+        command.args(options.package_hook.map(|_| "--dynamic"));
+        if let Some(manifest) = options.manifest {
             command.arg("--ffi").arg(manifest);
         }
         command.env_remove("SCRIPTC_TARGET").stdin(Stdio::null()).output().context("cannot start scriptc")
     }
+}
+
+/// A guess from the main module's text. It only decides which mode is tried first.
+fn seems_to_import_packages(entry: &Path) -> bool {
+    let text = fs::read_to_string(entry).unwrap_or_default();
+    let imports = text.lines().filter(|line| line.contains(" from ") && !line.starts_with("import type"));
+    let specifiers = imports.filter_map(|line| line.split(['"', '\'']).nth(1));
+    let mut bare =
+        specifiers.filter(|name| name.starts_with(|first: char| first == '@' || first.is_alphabetic()));
+    bare.any(|name| name.split('/').next().and_then(|first| find_package(entry, first)).is_some())
 }
 
 /// Returns scriptc's stdout, having passed on any notes, or else its diagnostics.

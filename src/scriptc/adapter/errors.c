@@ -1,17 +1,51 @@
 /* Thrown values, from scriptc's exception cell to the core and back. */
+#include "errors.h"
+
+#include <stdlib.h>
 #include <string.h>
 
-#include "adapter.h"
-
 static ScrStr *string_of(const char *text) { return scr_str_new(text, strlen(text)); }
+
+/* A copy of an island error has a class table of its own, as that is where an object can have more. */
+typedef struct {
+  ScrVt table;
+  const ScrVt *class;
+  scriptc_core_original *original;
+  const char *stack;
+} Copied;
+
+static void release_copy(void *object) {
+  ScrError *error = object;
+  Copied *copied = (Copied *)error->vt;
+  bool is_last = error->rc == 1;
+  copied->class->release(error);
+  if (!is_last) return;
+  scriptc_core_release_original(copied->original);
+  free(copied);
+}
+
+static void keep_original(ScrError *error, const procstate_thrown *thrown) {
+  Copied *copied = malloc(sizeof *copied);
+  if (!copied) scr_trap("procstate: out of memory\n");
+  *copied = (Copied){.table = {error->vt->pre, error->vt->post, release_copy}, .class = error->vt};
+  copied->original = scriptc_core_keep_original(thrown, &copied->stack);
+  error->vt = &copied->table;
+}
 
 static procstate_thrown describe_error(const ScrError *error) {
   return (procstate_thrown){
       .name = error->name->data,
       .message = error->message->data,
       .code = error->code ? error->code->data : NULL,
-      .stack = scriptc_core_original_stack(error),
+      .stack = error->vt->release == release_copy ? ((const Copied *)error->vt)->stack : NULL,
   };
+}
+
+void (*adapter_add_fields)(const procstate_thrown *original, ScrDyn *unknown);
+
+void adapter_add_original_fields(const ScrError *error, ScrDyn *unknown) {
+  procstate_thrown original = describe_error(error);
+  if (original.stack && adapter_add_fields) adapter_add_fields(&original, unknown);
 }
 
 static ScrDyn *value_of(const ScrCaught *caught) {
@@ -48,11 +82,7 @@ AdapterThrown adapter_describe(const ScrCaught *caught) {
   return described;
 }
 
-static void raise_value(const char *json) {
-  ScrStr *text = string_of(json);
-  ScrDyn *value = scr_json_parse(text);
-  scr_str_release(text);
-  if (!value) return;
+void adapter_raise_unknown(ScrDyn *value) {
   switch (value->kind) {
     case SCR_DYN_NUM: scr_throw_f64(value->v.num); break;
     case SCR_DYN_BOOL: scr_throw_bool(value->v.b); break;
@@ -61,6 +91,13 @@ static void raise_value(const char *json) {
       scr_throw_ref_classified(scr_dyn_retain(value), scr_dyn_retain_v, scr_dyn_release_v, NULL,
                                value->kind != SCR_DYN_NULL);
   }
+}
+
+static void raise_value(const char *json) {
+  ScrStr *text = string_of(json);
+  ScrDyn *value = scr_json_parse(text);
+  scr_str_release(text);
+  if (value) adapter_raise_unknown(value);
   scr_dyn_release(value);
 }
 
@@ -82,7 +119,7 @@ void adapter_raise(const procstate_thrown *thrown) {
   scr_str_release(error->name);
   error->name = string_of(thrown->name);
   if (thrown->code) scr_error_set_code(error, thrown->code);
-  if (thrown->stack) scriptc_core_copied_error(thrown, scr_error_release_v, scr_error_retain_v(error));
+  if (thrown->stack) keep_original(error, thrown);
   scr_throw_obj(error, scr_error_retain_v, scr_error_release_v, scr_error_trace_arg());
 }
 

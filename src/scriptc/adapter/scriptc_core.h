@@ -5,6 +5,40 @@
 
 #include "procstate.h"
 
+typedef enum scriptc_core_kind {
+  SCRIPTC_CORE_UNDEFINED,
+  SCRIPTC_CORE_NULL,
+  SCRIPTC_CORE_BOOLEAN,
+  SCRIPTC_CORE_NUMBER,
+  SCRIPTC_CORE_STRING,
+  SCRIPTC_CORE_SYMBOL,
+  SCRIPTC_CORE_BIGINT,
+  SCRIPTC_CORE_OBJECT,
+  SCRIPTC_CORE_FUNCTION,
+} scriptc_core_kind;
+
+// The fallible operations, with their two leading operands.
+typedef enum scriptc_core_operation {
+  // The object and the key.
+  SCRIPTC_CORE_GET,
+  // The object and the key, and then the value.
+  SCRIPTC_CORE_SET,
+  // The function and `this`.
+  SCRIPTC_CORE_CALL,
+  // The object and the key.
+  SCRIPTC_CORE_CALL_METHOD,
+  // The class and null.
+  SCRIPTC_CORE_CONSTRUCT,
+  // The value and null.
+  SCRIPTC_CORE_THROW,
+} scriptc_core_operation;
+
+// The runtime's name for the type.
+typedef struct ScrJsval ScrJsval;
+
+// An island error that the runtime has a copy of.
+typedef struct scriptc_core_original scriptc_core_original;
+
 // How many of the program's timers and immediates hold the loop.
 typedef struct scriptc_core_resources {
   size_t timers;
@@ -18,6 +52,29 @@ typedef struct scriptc_core_island {
   const char *libnode;
   const char *node;
 } scriptc_core_island;
+
+typedef struct ScrJsval *scriptc_core_value;
+
+// A value that is alive, or null, which counts as `undefined`.
+typedef scriptc_core_value scriptc_core_borrowed;
+
+// A compiled function. It sets `threw` if its result is what it throws.
+typedef scriptc_core_value (*scriptc_core_callback)(void *data,
+                                                    size_t count,
+                                                    const scriptc_core_value *arguments,
+                                                    bool *threw);
+
+// What a compiled function looks like to JavaScript.
+typedef struct scriptc_core_signature {
+  // Functions of one identity are one to JavaScript, unless it is null. `data` must keep this address in use.
+  const void *identity;
+  uint32_t length;
+  // Whether it takes more arguments than `length`.
+  bool variadic;
+} scriptc_core_signature;
+
+// Copies text or bytes into an object of the runtime's.
+typedef void *(*scriptc_core_copy)(const uint8_t *data, size_t length);
 
 // Claims the process, with Node's start-up state.
 procstate_status scriptc_core_start(bool uses_ended_timers);
@@ -51,11 +108,10 @@ void scriptc_core_adopt_child(int32_t pid, const char *program, procstate_child_
 // For `process.getActiveResourcesInfo`.
 struct scriptc_core_resources scriptc_core_active_resources(void);
 
-// Notes that the runtime's error `copy` stands for `original`. Takes over one reference.
-void scriptc_core_copied_error(const procstate_thrown *original, procstate_job release, void *copy);
+// Keeps an island error, until it is released. `stack` gets the text by which the core knows it.
+struct scriptc_core_original *scriptc_core_keep_original(const procstate_thrown *thrown, const char **stack);
 
-// The `stack` by which the core knows the original of `copy`, or null.
-const char *scriptc_core_original_stack(const void *copy);
+void scriptc_core_release_original(struct scriptc_core_original *original);
 
 // A fiber calls `main_stack` before it enters JavaScript, for the stack pointer at which the main
 // stack was left.
@@ -103,5 +159,67 @@ bool scriptc_core_rejection_handled(void *promise);
 
 // The promise that an "unhandledRejection" listener is being told of, or null for the island's.
 void *scriptc_core_reported_promise(const procstate_event *event);
+
+scriptc_core_value scriptc_core_retain(scriptc_core_borrowed value);
+
+void scriptc_core_release(scriptc_core_borrowed value);
+
+// `undefined`, `null`, a boolean or a number. These need no release.
+scriptc_core_value scriptc_core_primitive(enum scriptc_core_kind kind, double number);
+
+scriptc_core_value scriptc_core_text(const char *text, size_t length);
+
+// For text that stays at its address for good. It crosses only once.
+scriptc_core_value scriptc_core_constant(const char *text, size_t length);
+
+// `json` must be valid.
+scriptc_core_value scriptc_core_json(const char *json, size_t length);
+
+// A `Buffer`.
+scriptc_core_value scriptc_core_bytes(const uint8_t *bytes, size_t length);
+
+// `items` alternates keys and values.
+scriptc_core_value scriptc_core_object(size_t count, const scriptc_core_borrowed *items);
+
+scriptc_core_value scriptc_core_array(size_t count, const scriptc_core_borrowed *items);
+
+// Takes over `data`.
+scriptc_core_value scriptc_core_function(scriptc_core_callback callback,
+                                         procstate_job release,
+                                         void *data,
+                                         struct scriptc_core_signature signature);
+
+// A pending promise, and its function `settle(fulfilled, value)`.
+scriptc_core_value scriptc_core_promise(scriptc_core_value *settle);
+
+enum scriptc_core_kind scriptc_core_kind_of(scriptc_core_borrowed value);
+
+// The value of a number or a boolean.
+double scriptc_core_number_of(scriptc_core_borrowed value);
+
+// The text of a string, if reading it needs no crossing, as for every empty one. Or else null.
+const char *scriptc_core_known_text(scriptc_core_borrowed value, size_t *length);
+
+// `String(value)`.
+void *scriptc_core_text_of(scriptc_core_borrowed value, scriptc_core_copy copy);
+
+void *scriptc_core_bytes_of(scriptc_core_borrowed value, scriptc_core_copy copy);
+
+scriptc_core_value scriptc_core_perform(enum scriptc_core_operation operation,
+                                        scriptc_core_borrowed first,
+                                        scriptc_core_borrowed second,
+                                        size_t count,
+                                        const scriptc_core_borrowed *rest);
+
+// Calls a function of `bootstrap-js/compiled_code.cjs`. `name` must be a literal.
+scriptc_core_value scriptc_core_helper(const char *name,
+                                       size_t count,
+                                       const scriptc_core_borrowed *arguments);
+
+// What the last call that failed threw. It is null if Node is not there to say.
+scriptc_core_value scriptc_core_last_thrown(void);
+
+// The island's own error that `thrown` stands for, or else a new one.
+scriptc_core_value scriptc_core_error(const procstate_thrown *thrown);
 
 #endif  /* PROCSTATE_SCRIPTC_CORE_H */

@@ -1,0 +1,16 @@
+/* What errors.c offers to the files that deal with errors from packages. */
+#ifndef PROCSTATE_ERRORS_H
+#define PROCSTATE_ERRORS_H
+
+#include "adapter.h"
+
+/* Throws a value of type `unknown`. */
+void adapter_raise_unknown(ScrDyn *value);
+
+/* If `error` is a copy of an island error, gives its `unknown` form the fields of the original. */
+void adapter_add_original_fields(const ScrError *error, ScrDyn *unknown);
+
+/* What does that. It is null until the program imports a package. */
+extern void (*adapter_add_fields)(const procstate_thrown *original, ScrDyn *unknown);
+
+#endif
