@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::Result;
 use procstate::internal::{CacheEntry, cache_key};
@@ -22,8 +23,10 @@ const SIGNALS_AND_EXIT: &[&str] = &[
     "scr_process_set_exit_code",
 ];
 const CHILDREN: &[&str] = &["scr_spawn*", "scr_exec_*", "scr_fork", "scr_process_ipc_*"];
-const ISLAND: &[&str] = &["procstate_island_*"];
+const ISLAND: &[&str] = &["procstate_island_*", "scr_jsval_*", "scr_island_*"];
 const PACKAGES: &[&str] = &["scr_jsval_import*"];
+/// A program that calls any of these gets the adapter.
+const NEEDS_ADAPTER: &[&[&str]] = &[SIGNALS_AND_EXIT, CHILDREN, ISLAND, &["adapter_*"]];
 const STDIN: &[&str] = &["scr_stdin_*", "scr_rl_*"];
 
 /// Where a binary finds its island. A relative path starts at the binary's folder.
@@ -48,12 +51,21 @@ impl Compiled {
 
     /// Whether it may load Node.
     pub fn uses_island(&self) -> bool {
-        self.uses(ISLAND) || self.uses(&["scr_jsval_*", "scr_island_*"])
+        self.uses(ISLAND)
     }
 
     pub fn needs_adapter(&self) -> bool {
-        self.uses(SIGNALS_AND_EXIT) || self.uses(CHILDREN) || self.uses_island()
+        NEEDS_ADAPTER.iter().any(|names| self.uses(names))
     }
+}
+
+/// Has scriptc add stack checks to a program that will get the adapter. `node` must have no arguments yet.
+pub fn add_stack_checks(node: &mut Command, work: &Path) -> Result<()> {
+    let hook = work.join("stack_checks.cjs");
+    fs::write(&hook, embedded::file("src/scriptc/stack_checks.cjs"))?;
+    let pattern = NEEDS_ADAPTER.concat().join("|").replace('*', r"\w*");
+    node.arg("--require").arg(hook).env("PROCSTATE_ADAPTER_FUNCTIONS", pattern);
+    Ok(())
 }
 
 /// The adapter's sources and objects, in the cache.

@@ -63,13 +63,15 @@ pub struct Args {
 
 pub fn main(args: Args) -> Result<Status> {
     let work = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let program = Program::compile(&args.file, work.path()).map_err(|error| match error.downcast() {
-        Ok(Refusal(diagnostics)) => {
-            anstream::eprint!("{diagnostics}");
-            anyhow::anyhow!("scriptc cannot compile {}", args.file.display())
-        }
-        Err(other) => other,
-    })?;
+    let runtime = if args.stock { Runtime::Stock } else { Runtime::Procstate };
+    let program =
+        Program::compile(&args.file, runtime, work.path()).map_err(|error| match error.downcast() {
+            Ok(Refusal(diagnostics)) => {
+                anstream::eprint!("{diagnostics}");
+                anyhow::anyhow!("scriptc cannot compile {}", args.file.display())
+            }
+            Err(other) => other,
+        })?;
     let mut out = args.out.as_deref().map(|out| program.destination(out)).transpose()?;
     if let Some(folder) = &args.bundle {
         let name = out.as_deref().map_or(args.file.file_stem(), Path::file_name).unwrap_or_default();
@@ -80,7 +82,7 @@ pub fn main(args: Args) -> Result<Status> {
         out.take_if(|out| *out == binary);
     }
     if let Some(out) = out {
-        program.link_here(&out, if args.stock { Runtime::Stock } else { Runtime::Procstate })?;
+        program.link_here(&out, runtime)?;
     }
     Ok(Status::Success)
 }
@@ -104,9 +106,10 @@ struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    fn compile(file: &Path, work: &'a Path) -> Result<Self> {
+    fn compile(file: &Path, runtime: Runtime, work: &'a Path) -> Result<Self> {
         let source = Source::prepare(file, Reader::Scriptc, work)?;
-        let scriptc = Scriptc::find(source.original.parent())?;
+        let mut scriptc = Scriptc::find(source.original.parent())?;
+        scriptc.target = runtime;
         let compiled = scriptc.compile(&source, work)?;
         Ok(Self { source, scriptc, compiled, work })
     }

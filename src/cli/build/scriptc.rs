@@ -9,6 +9,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use procstate::internal::{CacheEntry, Installation, PINNED_NODE, Tool};
 use serde::Deserialize;
 
+use super::adapter::add_stack_checks;
+use super::cases::Runtime;
 use super::sources::find_package;
 use super::stage::Source;
 use super::{compile_c, embedded};
@@ -54,6 +56,8 @@ pub struct Scriptc {
     pub runtime: PathBuf,
     /// The runtime's prebuilt objects and archives.
     artifacts: PathBuf,
+    /// What the programs that it compiles will be linked with.
+    pub target: Runtime,
 }
 
 /// A compiled program, and the prebuilt parts of the runtime that it is linked with.
@@ -95,6 +99,7 @@ impl Scriptc {
             runtime: part(&compiler, "@scriptc/runtime")?.join("src"),
             artifacts: part(&compiler, "@scriptc/runtime-linux-x64-gnu")?.join("artifacts"),
             compiler,
+            target: Runtime::Procstate,
         })
     }
 
@@ -167,6 +172,9 @@ impl Scriptc {
         if let Some(hook) = options.package_hook {
             command.arg("--import").arg(hook);
             command.env("PROCSTATE_COMPILER", &self.compiler).env("PROCSTATE_ENTRY", &source.entry);
+        }
+        if self.target == Runtime::Procstate {
+            add_stack_checks(&mut command, &output.with_file_name(""))?;
         }
         command.arg(&self.command).arg("build").arg(&source.entry).args([mode, "-o"]).arg(output);
         command.args(options.package_hook.map(|_| "--dynamic"));
