@@ -13,11 +13,7 @@ pub fn file(path: &str) -> &'static [u8] {
 
 /// The adapter's C sources and the headers that they include.
 pub fn adapter() -> Vec<File> {
-    let wanted = |path: &str| {
-        let is_seam =
-            path.starts_with("src/scriptc/seam/") && !path.ends_with(".rs") && !path.ends_with(".mjs");
-        path.starts_with("src/scriptc/adapter/") || is_seam || path == C_HEADER
-    };
+    let wanted = |path: &str| path.starts_with("src/scriptc/adapter/") || path == C_HEADER;
     FILES.iter().copied().filter(|(path, _)| wanted(path)).collect()
 }
 
