@@ -1,14 +1,31 @@
-//! Gives a program the `package.json` that it needs without touching its folder, by using a copy.
+//! Gives a program what it lacks without touching its folder.
+//!
+//! The files that differ go into a stage, a folder in which each keeps its whole path. scriptc sees the
+//! stage laid over the real files, and Node runs a copy of the program that is made there.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use serde_json::json;
 
 use super::sources::{Reach, is_source, package_root};
-use crate::package_json::Package;
+use crate::package_json::{FOLDER, Package};
 use crate::{files, init};
+
+/// The modules that run in scriptc's process. The first imports the rest.
+const PRELOAD: [(&str, &str); 7] = [
+    ("preload.mjs", include_str!("rewrite/preload.mjs")),
+    ("edits.mjs", include_str!("rewrite/edits.mjs")),
+    ("emitter_uses.mjs", include_str!("rewrite/emitter_uses.mjs")),
+    ("logging.mjs", include_str!("rewrite/logging.mjs")),
+    ("process_names.mjs", include_str!("rewrite/process_names.mjs")),
+    ("rewrite.mjs", include_str!("rewrite/rewrite.mjs")),
+    ("typescript.mjs", include_str!("rewrite/typescript.mjs")),
+];
 
 /// A program, ready for scriptc or Node to read.
 pub struct Source {
@@ -17,62 +34,95 @@ pub struct Source {
     /// The user's own file.
     pub original: PathBuf,
     pub mentions_island: bool,
+    pub reader: Reader,
+    /// The places, as FILE:LINE, where scriptc has refused to print a package's value.
+    pub logs_through_node: BTreeSet<String>,
     stage: PathBuf,
+    preload: PathBuf,
 }
 
-/// Who will read the program. Node needs to be told that it is an ES module.
+/// Who will read the program.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reader {
     Scriptc,
+    /// scriptc for a binary with no adapter, which rewritten sources would need.
+    StockScriptc,
+    /// Node needs to be told that the program is an ES module.
     Node,
 }
 
 impl Source {
-    /// Any copy goes into the folder `work`, where each file keeps its whole path.
+    /// The stage goes into the folder `work`.
     pub fn prepare(file: &Path, reader: Reader, work: &Path) -> Result<Self> {
         let original = file.canonicalize().with_context(|| format!("cannot read {}", file.display()))?;
         ensure!(original.is_file(), "{} is not a file", file.display());
         let reach = Reach::for_compiling(&original);
-        let stage =
-            work.canonicalize()?.join(if reader == Reader::Node { "for-node" } else { "for-scriptc" });
-        let mut source =
-            Self { entry: original.clone(), original, mentions_island: reach.mentions_island, stage };
+        let work = work.canonicalize()?;
+        let mut source = Self {
+            entry: original.clone(),
+            original,
+            mentions_island: reach.mentions_island,
+            reader,
+            logs_through_node: BTreeSet::new(),
+            stage: work.join(if reader == Reader::Node { "for-node" } else { "for-scriptc" }),
+            preload: work.join("rewrite"),
+        };
 
         let root = package_root(&source.original);
         let mut package = root.map(Package::read).transpose()?.unwrap_or_default();
         let lacks_island = reach.mentions_island && !package.has_island();
         if lacks_island || (reader == Reader::Node && !package.is_module()) {
-            source.copy(&reach).context("cannot make a working copy of the program")?;
             let root = source.staged(root.unwrap_or(Path::new("/")));
+            if reader == Reader::Node {
+                source.copy(&reach).context("cannot make a working copy of the program")?;
+                source.entry = source.staged(&source.original);
+            }
             if reach.mentions_island {
                 package.add_island()?;
                 init::write_island(&root, source.original.parent())?;
             }
             package.make_module();
             package.write(&root)?;
-            source.entry = source.staged(&source.original);
+        }
+        if reader != Reader::Node {
+            files::replace(&source.staged(&source.emitter()), include_bytes!("rewrite/emitter.mts"))?;
+            for (name, text) in PRELOAD {
+                files::replace(&source.preload.join(name), text.as_bytes())?;
+            }
         }
         Ok(source)
     }
 
-    /// `text` as it would read had there been no copy.
-    pub fn with_original_paths(&self, text: &str) -> String {
-        text.replace(&*self.stage.to_string_lossy(), "")
+    /// Has the Node that will run scriptc show it the stage, and the sources as they are rewritten.
+    pub fn present_to(&self, node: &mut Command) {
+        node.arg("--require").arg(self.preload.join(PRELOAD[0].0)).env("PROCSTATE_OVERLAY", &self.stage);
+        let settings = (self.reader == Reader::Scriptc).then(|| {
+            json!({
+                "entry": self.original.to_string_lossy(),
+                "emitter": self.emitter().to_string_lossy(),
+                "logs": self.logs_through_node,
+            })
+        });
+        node.env("PROCSTATE_REWRITE", json!(settings).to_string());
     }
 
-    fn staged(&self, path: &Path) -> PathBuf {
+    /// Where the stage holds its stand-in for `path`.
+    pub fn staged(&self, path: &Path) -> PathBuf {
         self.stage.join(path.strip_prefix("/").unwrap_or(path))
+    }
+
+    fn emitter(&self) -> PathBuf {
+        self.original.with_file_name(FOLDER).join("emitter.mts")
     }
 
     fn copy(&self, reach: &Reach) -> Result<()> {
         let installed = |file: &Path| file.iter().any(|part| part == "node_modules");
         let own = |file: &&PathBuf| is_source(file) && installed(file) == installed(&self.original);
-        let above = || self.original.ancestors().skip(1);
-        let settings = above().map(|folder| folder.join("tsconfig.json")).filter(|file| file.is_file());
-        for file in reach.files.iter().filter(own).cloned().chain(settings) {
-            files::replace(&self.staged(&file), &fs::read(&file)?)?;
+        for file in reach.files.iter().filter(own) {
+            files::replace(&self.staged(file), &fs::read(file)?)?;
         }
-        for packages in above().map(|folder| folder.join("node_modules")).filter(|folder| folder.is_dir()) {
+        let above = reach.files.iter().filter(own).flat_map(|file| file.ancestors().skip(1));
+        for packages in above.map(|folder| folder.join("node_modules")).filter(|folder| folder.is_dir()) {
             if !self.staged(&packages).exists() {
                 symlink(&packages, self.staged(&packages))?;
             }

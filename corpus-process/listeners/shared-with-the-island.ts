@@ -1,0 +1,16 @@
+// The island counts rewritten listeners, and its errors reach them. Until its first call, Node is not needed.
+import { callSync } from "#island";
+
+const alive = setInterval(() => {}, 1000);
+process.on("SIGHUP", () => console.log("compiled, early"));
+process.on("uncaughtException", (error) => {
+  console.log("caught", error.message, process.exitCode);
+  process.removeAllListeners("SIGHUP");
+  console.log(callSync("./shared-with-the-island.island.cjs", "count") as number);
+  clearInterval(alive);
+});
+callSync("./shared-with-the-island.island.cjs", "listen");
+process.prependListener("SIGHUP", (signal) => console.log("compiled, first", signal));
+console.log(process.listenerCount("SIGHUP"), callSync("./shared-with-the-island.island.cjs", "count") as number);
+process.emit("SIGHUP", "SIGHUP");
+process.kill(process.pid, "SIGHUP");

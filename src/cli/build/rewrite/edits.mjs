@@ -1,0 +1,35 @@
+/** @import { Node } from "typescript" */
+
+/** Changes to one file's text, none of which moves a line. */
+export class Edits {
+  /** @type {{ start: number, end: number, text: string }[]} */
+  #list = [];
+
+  /** @param {number} start @param {number} end @param {string} text */
+  replaceRange(start, end, text) {
+    this.#list.push({ start, end, text });
+  }
+
+  /** @param {Node} node @param {string} text */
+  replace(node, text) {
+    this.replaceRange(node.getStart(), node.end, text);
+  }
+
+  /** @param {number} place @param {string} text */
+  insert(place, text) {
+    this.replaceRange(place, place, text);
+  }
+
+  /** An edit inside a replaced stretch is dropped with it. @param {string} source */
+  applyTo(source) {
+    const width = (/** @type {{ start: number, end: number }} */ { start, end }) => end - start || source.length;
+    let [result, done] = ["", 0];
+    // Of the edits that start together, insertions come first and then the widest.
+    for (const { start, end, text } of this.#list.sort((a, b) => a.start - b.start || width(b) - width(a))) {
+      if (start < done) continue;
+      result += source.slice(done, start) + text + source.slice(start, end).replace(/[^\r\n]/g, "");
+      done = end;
+    }
+    return result + source.slice(done);
+  }
+}

@@ -1,0 +1,148 @@
+// Turns uses of `process`'s emitter and exit code into uses of the object in emitter.mts.
+/** @import { CallExpression, Node } from "typescript" */
+/** @import { Edits } from "./edits.mjs" */
+/** @import { ProcessNames } from "./process_names.mjs" */
+import { access, bare } from "./process_names.mjs";
+import { ts } from "./typescript.mjs";
+
+/** The methods that add a listener, with the flags of `procstate_on`. */
+const ADDING = new Map([["on", 0], ["addListener", 0], ["once", 1], ["prependListener", 2], ["prependOnceListener", 3]]);
+const REMOVING = ["off", "removeListener"];
+const CHAINING = [...ADDING.keys(), ...REMOVING, "removeAllListeners", "setMaxListeners"];
+const METHODS = [...CHAINING, "listenerCount", "emit", "getMaxListeners"];
+
+/** How many parameters scriptc's own calls can give a listener of each event. */
+const COMPILED_PARAMETERS = new Map([["SIGINT", 0], ["SIGTERM", 0], ["exit", 1]]);
+/** For these it takes any listener. */
+const COMPILED_EVENTS = ["unhandledRejection", "rejectionHandled", "warning"];
+/** scriptc compiles or refuses these by itself. emitter.mts has the same list, for names in variables. */
+const UNSERVED = ["message", "disconnect", "uncaughtExceptionMonitor", "newListener", "removeListener", "worker"];
+
+/** @param {Node | undefined} node */
+const literal = (node) => (node && ts.isStringLiteralLike(node) ? node.text : undefined);
+
+/** @param {Node} node @returns {boolean} */
+function returnsValue(node) {
+  if (ts.isReturnStatement(node)) return !!node.expression;
+  return !ts.isFunctionLike(node) && !!ts.forEachChild(node, returnsValue);
+}
+
+/** Whether the text alone shows that `value` may be something other than a number.
+ * @param {Node} value @returns {boolean} */
+function mayBeNoNumber(value) {
+  const node = bare(value);
+  if (ts.isConditionalExpression(node)) return mayBeNoNumber(node.whenTrue) || mayBeNoNumber(node.whenFalse);
+  return ts.isStringLiteralLike(node) || ["null", "undefined"].includes(node.getText());
+}
+
+export class EmitterUses {
+  /** Whether an edit names the object. */
+  used = false;
+  #names;
+  #edits;
+  #name;
+
+  /** @param {ProcessNames} names @param {Edits} edits @param {string} name What the file calls the object. */
+  constructor(names, edits, name) {
+    this.#names = names;
+    this.#edits = edits;
+    this.#name = name;
+  }
+
+  get object() {
+    this.used = true;
+    return this.#name;
+  }
+
+  /** Edits `node` if it is such a use. Says whether scriptc would have refused it, or run it wrongly.
+   * @param {Node} node */
+  rewrite(node) {
+    if (ts.isCallExpression(node)) return this.#call(node);
+    return access(node)?.name === "exitCode" && this.#names.memberOf(node) ? this.#exitCode(node) : false;
+  }
+
+  /** The emitter's method that `node` calls, and whether on the result of another.
+   * @param {Node} node @returns {{ method: string, chained: boolean } | undefined} */
+  #methodOf(node) {
+    if (!ts.isCallExpression(node) || UNSERVED.includes(literal(node.arguments[0]) ?? "")) return undefined;
+    const callee = access(node.expression);
+    if (!callee || !METHODS.includes(callee.name)) return undefined;
+    const chained = CHAINING.includes(this.#methodOf(bare(callee.object))?.method ?? "");
+    return chained || this.#names.isProcess(callee.object) ? { method: callee.name, chained } : undefined;
+  }
+
+  /** @param {CallExpression} call */
+  #call(call) {
+    const [first, listener] = call.arguments;
+    if (first && this.#names.memberOf(bare(first)) === "exitCode" && this.#names.memberOf(call.expression) === "exit") {
+      // scriptc takes only a number here, and with no argument the code stays what it is.
+      this.#edits.replaceRange(call.arguments.pos, call.end - 1, "");
+      return true;
+    }
+    const [found, callee] = [this.#methodOf(call), access(call.expression)];
+    if (!found || !callee) return false;
+    const flags = ADDING.get(found.method);
+    const isUntyped = listener && ts.isFunctionLike(listener) && listener.parameters.some(({ type }) => !type);
+    const method = flags !== undefined ? (isUntyped ? "addUntyped" : "add") : REMOVING.includes(found.method) ? "remove" : found.method;
+    if (!found.chained) this.#edits.replace(callee.object, this.object);
+    this.#edits.replaceRange(callee.object.end, call.arguments.pos, `.${method}(${flags === undefined ? "" : `${flags}, `}`);
+    const widened = !!listener && this.#widenPromise(listener);
+    return widened || found.chained || !this.#compilesExactly(call, found.method);
+  }
+
+  /** A function that takes a promise cannot be a listener, but one that takes anything can.
+   * @param {Node} listener */
+  #widenPromise(listener) {
+    const type = this.#functionOf(listener)?.parameters[1]?.type;
+    if (!type || !ts.isTypeReferenceNode(type) || type.typeName.getText() !== "Promise") return false;
+    this.#edits.replace(type, "unknown");
+    return true;
+  }
+
+  /** The function that `listener` is, or names for good in this file. @param {Node} listener */
+  #functionOf(listener) {
+    const declaration = ts.isIdentifier(listener) ? this.#names.declarationOf(listener) : listener;
+    const isConstant = declaration && ts.isVariableDeclaration(declaration) && declaration.parent.flags & ts.NodeFlags.Const;
+    const found = isConstant && !declaration.type ? declaration.initializer : declaration;
+    if (!found) return undefined;
+    return ts.isArrowFunction(found) || ts.isFunctionExpression(found) || ts.isFunctionDeclaration(found) ? found : undefined;
+  }
+
+  /** scriptc wraps a listener of any other shape than its own, and the wrapper has no arguments to
+   * pass on and a new identity each time.
+   * @param {CallExpression} call @param {string} method */
+  #compilesExactly(call, method) {
+    const [event, listener] = [literal(call.arguments[0]) ?? "", call.arguments[1]];
+    const isPlain = /^[\w$.]+$/.test(call.expression.getText()) && ts.isExpressionStatement(call.parent);
+    if (!isPlain || !listener || !["on", "once", ...REMOVING].includes(method)) return false;
+    if (COMPILED_EVENTS.includes(event)) return event !== "warning" || method !== "once";
+    const found = this.#functionOf(listener);
+    if (!found?.body || found.parameters.length > (COMPILED_PARAMETERS.get(event) ?? -1)) return false;
+    // Nothing can name a function that is written in place, so its identity does not count.
+    if (found === listener && !found.name) return true;
+    const takesNumber = found.parameters.every((parameter) => /^\w+: number$/.test(parameter.getText()));
+    const isVoid = found.type ? found.type.getText() === "void" : ts.isBlock(found.body) && !returnsValue(found.body);
+    return takesNumber && isVoid && !found.modifiers?.some(({ kind }) => kind === ts.SyntaxKind.AsyncKeyword);
+  }
+
+  /** @param {Node} node `process.exitCode`, to be read or written. */
+  #exitCode(node) {
+    const [{ parent }, { object }] = [node, this];
+    const operator = ts.isBinaryExpression(parent) && parent.left === node ? parent.operatorToken : undefined;
+    const assigns = operator && operator.kind >= ts.SyntaxKind.FirstAssignment && operator.kind <= ts.SyntaxKind.LastAssignment;
+    if (!assigns || !ts.isBinaryExpression(parent)) {
+      this.#edits.replace(node, `${object}.exitCode`);
+      return true;
+    }
+    const combine = operator.getText().slice(0, -1);
+    if (!combine && ts.isExpressionStatement(parent.parent) && !mayBeNoNumber(parent.right)) {
+      this.#edits.replace(node, `${object}.exitCode`);
+      return !/^[\w$.]+$/.test(node.getText());
+    }
+    // scriptc has no assignment to a member that combines or that has a value.
+    const start = !combine ? "" : `${object}.exitCode${["??", "||", "&&"].includes(combine) ? "" : "!"} ${combine} `;
+    this.#edits.replaceRange(node.getStart(), operator.end, `${object}.setExitCode(${start}(`);
+    this.#edits.insert(parent.end, "))");
+    return true;
+  }
+}
