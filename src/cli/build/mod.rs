@@ -5,7 +5,9 @@ mod bundle;
 pub mod cases;
 pub mod embedded;
 pub mod library;
+mod mend;
 pub mod observed;
+mod refusal;
 mod scriptc;
 mod sources;
 mod stage;
@@ -107,10 +109,11 @@ struct Program<'a> {
 
 impl<'a> Program<'a> {
     fn compile(file: &Path, runtime: Runtime, work: &'a Path) -> Result<Self> {
-        let source = Source::prepare(file, Reader::Scriptc, work)?;
+        let reader = if runtime == Runtime::Stock { Reader::StockScriptc } else { Reader::Scriptc };
+        let mut source = Source::prepare(file, reader, work)?;
         let mut scriptc = Scriptc::find(source.original.parent())?;
         scriptc.target = runtime;
-        let compiled = scriptc.compile(&source, work)?;
+        let compiled = mend::compile(&mut source, &scriptc, work)?;
         Ok(Self { source, scriptc, compiled, work })
     }
 

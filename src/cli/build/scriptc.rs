@@ -24,6 +24,9 @@ pub const VERSION: &str = "0.1.7";
 const UNDECLARED: &str = "SC5002";
 const NEEDS_C: &str = "SC3001";
 
+/// Its code for an error of the type checker.
+pub const TYPE_ERROR: &str = "SC0001";
+
 /// What it says of a package's import, and of `import()`, outside its `--dynamic` mode.
 const NEEDS_DYNAMIC: [&str; 2] = ["SC2013", "'import()' runs in"];
 
@@ -85,7 +88,7 @@ impl Scriptc {
         }
         let package = match folder.and_then(|folder| find_package(folder, "scriptc")) {
             Some(package) => package,
-            None => install(&node)?,
+            None => install(&node, "scriptc", VERSION)?,
         };
         let package = checked(&package)?;
         let part = |from: &Path, name: &str| {
@@ -116,6 +119,8 @@ impl Scriptc {
 
         let guessed = match seems_to_import_packages(&source.original).then(|| compile(Some(&hook))) {
             Some(Ok(compiled)) if compiled.imports_packages() => return Ok(compiled),
+            // The other mode has the same types.
+            Some(Err(error)) if error.to_string().contains(TYPE_ERROR) => return Err(error),
             other => other.and_then(Result::err),
         };
         compile(None).or_else(|error| match error.downcast_ref() {
@@ -138,7 +143,7 @@ impl Scriptc {
         }
         let runtime_objects = if refused(&output, NEEDS_C) {
             let text = work.join("program.c");
-            accepted(source, self.run(source, options, "--emit=c", &text)?)?;
+            accepted(self.run(source, options, "--emit=c", &text)?)?;
             compile_c(&text, &object, &self.runtime)?;
             // There is no recipe for C output, so offer every unit. The linker drops the unused.
             list(&self.artifacts.join("release/runtime/default"))?
@@ -146,7 +151,7 @@ impl Scriptc {
                 .map(|unit| self.unit(&unit, true))
                 .collect()
         } else {
-            let recipe: serde_json::Value = serde_json::from_slice(&accepted(source, output)?)?;
+            let recipe: serde_json::Value = serde_json::from_slice(&accepted(output)?)?;
             let set = SourceSet::deserialize(&recipe["runtime_pack"]["source_sets"][0])?;
             let legacy_text = set.defines.iter().any(|name| name == "SCR_TEXT_DECODER_LEGACY");
             // The recipe names every platform's poller, and only Linux's is prebuilt.
@@ -176,6 +181,7 @@ impl Scriptc {
         if self.target == Runtime::Procstate {
             add_stack_checks(&mut command, &output.with_file_name(""))?;
         }
+        source.present_to(&mut command);
         command.arg(&self.command).arg("build").arg(&source.entry).args([mode, "-o"]).arg(output);
         command.args(options.package_hook.map(|_| "--dynamic"));
         if let Some(manifest) = options.manifest {
@@ -196,8 +202,8 @@ fn seems_to_import_packages(entry: &Path) -> bool {
 }
 
 /// Returns scriptc's stdout, having passed on any notes, or else its diagnostics.
-fn accepted(source: &Source, output: Output) -> Result<Vec<u8>> {
-    let diagnostics = source.with_original_paths(&String::from_utf8_lossy(&output.stderr));
+fn accepted(output: Output) -> Result<Vec<u8>> {
+    let diagnostics = String::from_utf8_lossy(&output.stderr).into_owned();
     ensure!(output.status.success(), Refusal(diagnostics));
     anstream::eprint!("{diagnostics}");
     Ok(output.stdout)
@@ -230,18 +236,19 @@ fn checked(package: &Path) -> Result<PathBuf> {
     Ok(package.canonicalize()?)
 }
 
-fn install(node: &Installation) -> Result<PathBuf> {
-    const CURE: &str = "Check that `npm install scriptc` works on this machine, then try again.";
-    let entry = CacheEntry::new(format!("scriptc-{VERSION}"))?;
-    let folder = entry.get_or_build(&format!("installing scriptc {VERSION} from npm"), |staging| {
-        Tool::new("npm to install scriptc", &node.node, CURE)
-            .run("installing scriptc", CURE, |npm| {
+/// The folder of an npm package in the cache.
+pub fn install(node: &Installation, name: &str, version: &str) -> Result<PathBuf> {
+    const CURE: &str = "Check that `npm install` works on this machine, then try again.";
+    let entry = CacheEntry::new(format!("{}-{version}", name.replace('/', "-")))?;
+    let folder = entry.get_or_build(&format!("installing {name} {version} from npm"), |staging| {
+        Tool::new("npm to install its tools", &node.node, CURE)
+            .run(&format!("installing {name}"), CURE, |npm| {
                 npm.arg(node.prefix.join("bin/npm"))
                     .args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix=."])
-                    .args(["--include=optional", &format!("scriptc@{VERSION}")])
+                    .args(["--include=optional", &format!("{name}@{version}")])
                     .current_dir(staging)
             })
             .map(drop)
     })?;
-    Ok(folder.join("node_modules/scriptc"))
+    Ok(folder.join("node_modules").join(name))
 }
