@@ -1,9 +1,9 @@
 /* Sends the C streams that scriptc prints to through the core's ordered writers. */
-#include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "adapter.h"
+#include "shared_process.h"
 
 void __real_scr_console_log(size_t count, const ScrLogArg *arguments);
 void __real_scr_console_error(size_t count, const ScrLogArg *arguments);
@@ -28,18 +28,23 @@ static void emit_failure(void *data) {
   adapter_leave();
 }
 
-static void note_failure(Stream *stream) {
+static void note_failure(Stream *stream, const char *code) {
+  if (adapter_tell_node && strcmp(code, "EPIPE") == 0) {
+    char json[48];
+    snprintf(json, sizeof json, "{\"fd\":%d,\"fromConsole\":%s}", stream->descriptor, in_console ? "true" : "false");
+    adapter_tell_node("meetClosedPipe", json, NULL);
+    return;
+  }
   stream->console_has_met_failure |= in_console;
   if (stream->failure[0]) return;
-  const char *code = procstate_last_error()->code;
-  snprintf(stream->failure, sizeof stream->failure, "write %s", code ? code : "EIO");
+  snprintf(stream->failure, sizeof stream->failure, "write %s", code);
   procstate_next_tick(emit_failure, stream);
 }
 
 static ssize_t write_to_core(void *data, const char *bytes, size_t length) {
   Stream *stream = data;
   procstate_status status = procstate_write(stream->descriptor, bytes, length);
-  if (status == PROCSTATE_SYSTEM) note_failure(stream);
+  if (status == PROCSTATE_SYSTEM) note_failure(stream, procstate_last_error()->code ? procstate_last_error()->code : "EIO");
   /* A worker thread prints only to report a trap. */
   if (status == PROCSTATE_WRONG_THREAD) return write(stream->descriptor, bytes, length);
   return (ssize_t)length;

@@ -7,7 +7,6 @@
 /* Defined again in main.c, jobs.c, timers.c and slots.c. */
 #pragma weak scr_loop_run
 #pragma weak scr_loop_has_ready
-#pragma weak scr_loop_set_events
 #pragma weak scr_loop_set_watch
 #pragma weak scr_next_tick
 #pragma weak scr_next_tick_raw

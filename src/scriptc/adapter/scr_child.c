@@ -6,8 +6,8 @@
 #include <stdint.h>
 #include <unistd.h>
 
-#include "adapter.h"
 #include "error_events.h"
+#include "shared_process.h"
 
 static void report_exit(void *pid, int32_t code, int32_t signal);
 static void report_failure(void *unused);
@@ -48,6 +48,14 @@ static void hand_down_stdio(posix_spawn_file_actions_t *actions) {
   }
 }
 
+/* `process.execPath` with `process.argv[1]` starts this program again. */
+static char *const *as_restart(char *const *command) {
+  ScrStr *binary = scr_process_exec_path();
+  command = (char *const *)scriptc_core_restart(binary->data, adapter_script_path(), (const char *const *)command);
+  scr_str_release(binary);
+  return command;
+}
+
 /* The runtime passes attributes exactly when it will not wait for the child by itself. */
 static int spawn(pid_t *pid, const char *file, posix_spawn_file_actions_t *actions,
                  const posix_spawnattr_t *requested, char *const *arguments, char *const *environment) {
@@ -63,7 +71,8 @@ static int spawn(pid_t *pid, const char *file, posix_spawn_file_actions_t *actio
   posix_spawnattr_setflags(&attributes, flags | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
   hand_down_stdio(actions);
   int error = next_child.pipe_error;
-  if (!error) error = posix_spawnp(pid, file, actions, &attributes, arguments, environment);
+  char *const *command = as_restart(arguments);
+  if (!error) error = posix_spawnp(pid, command[0], actions, &attributes, command, environment);
   posix_spawnattr_destroy(&attributes);
   next_child = (__typeof__(next_child)){.stdio = {0, 1, 2}};
 
@@ -84,6 +93,7 @@ static int no_pidfd(pid_t pid, unsigned flags) {
 #define posix_spawn_file_actions_addopen add_open
 #define pipe(ends) pipe_for_child(ends)
 #define pidfd_open no_pidfd
+#define scr_lib_should_collapse_reexec_arg(command, arguments) ((void)(command), (void)(arguments), false)
 /* Adds a case to the runtime's names of errors, which is the only place that has this one. */
 enum { TOO_MANY_LINKS = ELOOP };
 #undef ELOOP

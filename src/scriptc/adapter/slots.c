@@ -1,7 +1,6 @@
 /* scriptc's I/O slots, each as a source of the core. */
 #include <stdlib.h>
 #include <sys/epoll.h>
-#include <unistd.h>
 
 #include "adapter.h"
 
@@ -38,31 +37,4 @@ void adapter_add_slot(AdapterSlot slot) {
 
 void scr_loop_set_watch(bool (*pending)(void), void (*serve)(void), int (*descriptor)(void)) {
   adapter_add_slot((AdapterSlot){.pending = pending, .dispatch = serve, .descriptor = descriptor});
-}
-
-/* Stdin is watched through a set of its own, as libuv would make the shared descriptor non-blocking. */
-static bool (*stdin_pending)(void);
-static int stdin_set = -1;
-static bool stdin_is_file;
-
-static int stdin_descriptor(void) {
-  if (!stdin_pending()) return -1;
-  if (stdin_set < 0) {
-    stdin_set = epoll_create1(EPOLL_CLOEXEC);
-    struct epoll_event readable = {.events = EPOLLIN};
-    stdin_is_file = epoll_ctl(stdin_set, EPOLL_CTL_ADD, STDIN_FILENO, &readable) != 0;
-  }
-  return stdin_set;
-}
-
-static bool stdin_ready(void) { return stdin_descriptor() >= 0 && stdin_is_file; }
-
-/* With signals taken away, stdin is all that is left in this slot. */
-void scr_loop_set_events(bool (*pending)(void), bool (*watching)(void), void (*serve)(void),
-                         int (*descriptors)(int out[2])) {
-  (void)watching, (void)descriptors;
-  if (!adapter_program.reads_stdin) return;
-  stdin_pending = pending;
-  adapter_add_slot((AdapterSlot){
-      .pending = pending, .ready = stdin_ready, .dispatch = serve, .descriptor = stdin_descriptor});
 }

@@ -1,0 +1,1 @@
+exports.listen = () => void process.stdout.on('error', (error) => process.exit(error.code === 'EPIPE' ? 3 : 4));

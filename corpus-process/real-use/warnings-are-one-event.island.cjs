@@ -1,0 +1,5 @@
+exports.listen = () => {
+  process.on('warning', ({ name, message, code, detail }) => console.log('island', name, message, code, detail));
+  console.log('listeners', process.listenerCount('warning'));
+  process.emitWarning('third', 'DeprecationWarning', 'DEP0');
+};
