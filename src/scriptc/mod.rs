@@ -10,12 +10,9 @@ mod errors;
 mod fibers;
 mod island;
 mod rejections;
-<<<<<<< HEAD
-mod seam;
-=======
 mod restart;
+mod seam;
 mod shared_process;
->>>>>>> 4c478f3 (Share stdin, warnings and the command line between both sides)
 
 use std::ffi::{c_char, c_void};
 

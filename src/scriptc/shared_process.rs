@@ -21,14 +21,14 @@ thread_local! {
 /// A function of the adapter's, which JavaScript calls with bytes. It may use `procstate_throw`.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct scriptc_core_function {
+pub struct scriptc_core_receiver {
     pub call: unsafe extern "C" fn(data: *mut c_void, bytes: *const c_char, length: usize),
     /// Gets `data` once JavaScript has let the function go.
     pub release: procstate_job,
     pub data: *mut c_void,
 }
 
-impl scriptc_core_function {
+impl scriptc_core_receiver {
     fn into_value(self, island: Island) -> Value {
         let data = Data { pointer: self.data, release: self.release };
         Value::function(move |arguments| {
@@ -80,7 +80,7 @@ pub extern "C" fn scriptc_core_load_node() -> procstate_status {
 pub unsafe extern "C" fn scriptc_core_tell_node(
     name: *const c_char,
     json: *const c_char,
-    function: Option<&scriptc_core_function>,
+    function: Option<&scriptc_core_receiver>,
 ) -> procstate_status {
     entry(|process| -> Result<(), Failure> {
         let island = island(process);

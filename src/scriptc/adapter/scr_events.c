@@ -55,7 +55,7 @@ static void listen_in_node(Listener listener, bool once) {
   char json[80];
   snprintf(json, sizeof json, "{\"event\":\"%s\",\"once\":%s,\"key\":%zu}", event, once ? "true" : "false",
            (size_t)listener.closure);
-  adapter_tell_node("onStdin", json, &(scriptc_core_function){hear_from_node, release_listener, kept});
+  adapter_tell_node("onStdin", json, &(scriptc_core_receiver){hear_from_node, release_listener, kept});
 }
 
 static void set_flow(bool flowing) {
@@ -72,7 +72,7 @@ static void take_chunk(void *promise, const char *bytes, size_t length) {
 
 /* Takes over the promise. */
 static void await_chunk_in_node(ScrPromise *promise) {
-  adapter_tell_node("nextStdinChunk", "null", &(scriptc_core_function){take_chunk, scr_promise_release_v, promise});
+  adapter_tell_node("nextStdinChunk", "null", &(scriptc_core_receiver){take_chunk, scr_promise_release_v, promise});
 }
 
 /* Keeps the runtime reading when no listener is left. */
@@ -98,7 +98,7 @@ static void hand_over(void *unused, const char *bytes, size_t length) {
   adapter_leave();
 }
 
-static void share(void) { adapter_tell_node("whenStdinIsUsed", "null", &(scriptc_core_function){.call = hand_over}); }
+static void share(void) { adapter_tell_node("whenStdinIsUsed", "null", &(scriptc_core_receiver){.call = hand_over}); }
 
 void __wrap_scr_stdin_on_data(ScrClosure *closure, DataThunk *thunk, bool once) {
   /* Only readline's listener is its own thunk. */

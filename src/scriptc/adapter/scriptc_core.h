@@ -76,6 +76,14 @@ typedef struct scriptc_core_signature {
 // Copies text or bytes into an object of the runtime's.
 typedef void *(*scriptc_core_copy)(const uint8_t *data, size_t length);
 
+// A function of the adapter's, which JavaScript calls with bytes. It may use `procstate_throw`.
+typedef struct scriptc_core_receiver {
+  void (*call)(void *data, const char *bytes, size_t length);
+  // Gets `data` once JavaScript has let the function go.
+  procstate_job release;
+  void *data;
+} scriptc_core_receiver;
+
 // Claims the process, with Node's start-up state.
 procstate_status scriptc_core_start(bool uses_ended_timers);
 
@@ -160,6 +168,10 @@ bool scriptc_core_rejection_handled(void *promise);
 // The promise that an "unhandledRejection" listener is being told of, or null for the island's.
 void *scriptc_core_reported_promise(const procstate_event *event);
 
+// For the runtime's spawns: the null-terminated `command` as it must be run. That is `command` itself,
+// or else lasts until the next call.
+const char *const *scriptc_core_restart(const char *node, const char *program, const char *const *command);
+
 scriptc_core_value scriptc_core_retain(scriptc_core_borrowed value);
 
 void scriptc_core_release(scriptc_core_borrowed value);
@@ -221,5 +233,16 @@ scriptc_core_value scriptc_core_last_thrown(void);
 
 // The island's own error that `thrown` stands for, or else a new one.
 scriptc_core_value scriptc_core_error(const procstate_thrown *thrown);
+
+// Has `share` called just after Node has loaded. From then on, `scriptc_core_tell_node` works.
+void scriptc_core_when_node_loads(void (*share)(void));
+
+// Loads Node with no call.
+procstate_status scriptc_core_load_node(void);
+
+// Calls the script's function `name` with the value of `json`, and with `function` unless that is null.
+procstate_status scriptc_core_tell_node(const char *name,
+                                        const char *json,
+                                        const struct scriptc_core_receiver *function);
 
 #endif  /* PROCSTATE_SCRIPTC_CORE_H */

@@ -10,7 +10,7 @@ void __real_scr_lib_init(int argc, char **argv);
 ScrArr *__real_scr_process_argv(void);
 void __real_scr_process_stdin_destroy(void);
 
-void (*adapter_tell_node)(const char *name, const char *json, const scriptc_core_function *function);
+void (*adapter_tell_node)(const char *name, const char *json, const scriptc_core_receiver *function);
 void (*adapter_share_stdin)(void), (*adapter_share_warnings)(void);
 bool adapter_stdin_is_shared;
 
@@ -50,7 +50,7 @@ void __wrap_scr_process_stdin_destroy(void) {
   __real_scr_process_stdin_destroy();
 }
 
-static void tell_node(const char *name, const char *json, const scriptc_core_function *function) {
+static void tell_node(const char *name, const char *json, const scriptc_core_receiver *function) {
   adapter_flush();
   if (scriptc_core_tell_node(name, json, function) != PROCSTATE_OK) adapter_raise(procstate_last_error());
 }

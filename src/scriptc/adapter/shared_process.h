@@ -7,7 +7,7 @@
 
 /* Calls a function of that script, and makes its throw the pending exception. It is null until Node
  * has loaded, so that the linker drops Node from a program that cannot load it. */
-extern void (*adapter_tell_node)(const char *name, const char *json, const scriptc_core_function *function);
+extern void (*adapter_tell_node)(const char *name, const char *json, const scriptc_core_receiver *function);
 
 /* What to do as Node loads. Each is null until the program uses the thing. */
 extern void (*adapter_share_stdin)(void), (*adapter_share_warnings)(void);

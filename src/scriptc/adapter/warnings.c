@@ -29,14 +29,14 @@ static void hear_from_node(void *listener, const char *json, size_t length) {
   adapter_leave();
 }
 
-static void tell_of_listener(const char *name, const ScrDyn *listener, const scriptc_core_function *function) {
+static void tell_of_listener(const char *name, const ScrDyn *listener, const scriptc_core_receiver *function) {
   char key[24];
   snprintf(key, sizeof key, "%zu", (size_t)listener->v.fn.clo);
   adapter_tell_node(name, key, function);
 }
 
 static void listen_in_node(ScrDyn *listener) {
-  scriptc_core_function function = {hear_from_node, scr_dyn_release_v, scr_dyn_retain(listener)};
+  scriptc_core_receiver function = {hear_from_node, scr_dyn_release_v, scr_dyn_retain(listener)};
   tell_of_listener("onWarning", listener, &function);
 }
 
