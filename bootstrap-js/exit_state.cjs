@@ -2,11 +2,12 @@
 // The exit code and the ways of ending, for native code once Node holds them.
 
 const { revive } = require('./errors.cjs');
+const { held, hold } = require('./held_values.cjs');
 const { internalBinding, requireInternal } = require('./internals.cjs');
-const { rejectionArguments } = require('./native_functions.cjs');
+const { rejectionArguments } = require('./native_listeners.cjs');
 
 const { constants: { kExitCode, kExiting, kHasExitCode }, privateSymbols } = internalBinding('util');
-const { triggerUncaughtException } = internalBinding('errors');
+const errors = internalBinding('errors');
 /** @type {any} */
 const self = process;
 /** @type {Int32Array} What `process.exitCode` and `process._exiting` store into. */
@@ -36,7 +37,13 @@ const entries = {
   abandon: (status) => reallyExit(status),
   /** @type {(description: string, fromPromise: number) => void} */
   reportUncaught(description, fromPromise) {
-    triggerUncaughtException(revive(description), fromPromise === 1); // node-do-not-add-exception-line
+    errors.triggerUncaughtException(revive(description), fromPromise === 1); // node-do-not-add-exception-line
+  },
+  /** @type {(description: string) => number} */
+  mirrorRejection: (description) => hold(Promise.reject(revive(description))),
+  /** @type {(id: number) => void} */
+  rejectionHandled(id) {
+    held(id).catch(() => {});
   },
   /** @type {(description: string) => void} */
   reportRejection(description) {
@@ -44,7 +51,7 @@ const entries = {
     if (self.emit('unhandledRejection', reason, promise)) return;
     const { isError } = requireInternal('internal/util');
     const error = isError(reason) ? reason : Object.assign(new Error(String(reason)), { code: 'ERR_UNHANDLED_REJECTION' });
-    triggerUncaughtException(error, true); // node-do-not-add-exception-line
+    errors.triggerUncaughtException(error, true); // node-do-not-add-exception-line
   },
 };
 

@@ -4,14 +4,11 @@
 /**
  * What the core offers. Those that run native code return a description of its throw, or nothing.
  * @typedef {object} Native
- * @property {() => void} ready The host is installed, and the core may show its listeners.
+ * @property {() => void} ready The host is installed, and the core may add its listeners.
  * @property {() => number} isTracing
  * @property {(name: string) => number} eventKey
  * @property {(key: number, prepend: boolean, once: boolean, identity?: number, name?: string, site?: string) => number} add
  * @property {(key: number, id: number, reason: number) => void} remove
- * @property {(pass: number, key: number, code?: number) => number} beginEmit Answers as `nextListener` does.
- * @property {(pass: number) => number} nextListener An id, negated if it has just expired, or 0.
- * @property {(pass: number) => void} endEmit For a pass that has not reached its last entry.
  * @property {(key: number) => number} arm A negative errno, or 0.
  * @property {(key: number) => void} disarm
  * @property {(pid: number, signal: number) => number | undefined} killIfArmed
@@ -22,7 +19,10 @@
  * @property {(id: number) => string | undefined} runImmediate
  * @property {(id: number) => string | undefined} runTimer
  * @property {() => string | undefined} runParked
- * @property {(fd: number, bytes: Uint8Array) => number} write 0 when written, 1 when queued, or a negative errno.
+ * @property {(fd: number) => number} openStream Says whether the descriptor is blocking.
+ * @property {(fd: number, bytes: Uint8Array, mayBlock: boolean) => number} write 0 when written, 1 when queued, or a negative errno.
+ * @property {(key: number, code?: number) => void} traceEmit
+ * @property {(key: number, id: number) => void} traceCall
  * @property {(value?: number, site?: string) => void} traceExitCode
  * @property {(pid: number, program: string) => void} traceSpawn
  * @property {(pid: number, code?: number, signal?: string) => void} traceReap
@@ -32,7 +32,10 @@
 
 /** @type {(id: string) => any} */
 const requireInternal = require;
-/** @type {(name: string) => any} */
+/**
+ * Call a binding's functions as its methods. Once V8 optimises the call, some abort with no receiver.
+ * @type {(name: string) => any}
+ */
 const internalBinding = requireInternal('internal/bootstrap/realm').internalBinding;
 /** @type {Native} */
 const native = requireInternal('procstate:native');

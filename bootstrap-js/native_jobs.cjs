@@ -1,28 +1,25 @@
 'use strict';
-// The placeholders that hold native jobs' places in Node's own queues and lists.
+// The ticks, microtasks, timers and immediates of Node's that run native ones, and so give them
+// their places among the island's.
 
 const { clearImmediate, clearTimeout, setImmediate } = require('timers');
 const { Context, rootContext, runIn } = require('./async_contexts.cjs');
-const { rethrow, revive } = require('./errors.cjs');
+const { rethrow } = require('./errors.cjs');
 const { held, hold } = require('./held_values.cjs');
 const { internalBinding, native, requireInternal } = require('./internals.cjs');
 
-const { Timeout, getTimerCallbacks, immediateInfoFields, insert, timerListQueue } = requireInternal('internal/timers');
+const { Timeout, getTimerCallbacks, immediateInfoFields, immediateQueue, insert, timerListQueue } = requireInternal('internal/timers');
 const { queueMicrotask } = requireInternal('internal/process/task_queues');
 const taskQueue = internalBinding('task_queue');
 const timersBinding = internalBinding('timers');
 const { immediateInfo } = timersBinding;
-const { async_id_fields: asyncIds, constants: { kAsyncIdCounter } } = internalBinding('async_wrap');
+const asyncIds = internalBinding('async_wrap').async_id_fields;
+const { kAsyncIdCounter } = internalBinding('async_wrap').constants;
 const { nextTick } = process;
 const { processImmediate } = getTimerCallbacks(/** @type {any} */ (process)._tickCallback);
 
-/** The kinds of `Control`, as the core numbers them. */
-const [CLEAR, REF, UNREF] = [0, 1, 2];
-
-/** @type {Map<number, NodeJS.Timeout>} */
-const timers = new Map();
-/** @type {Map<number, NodeJS.Immediate>} */
-const immediates = new Map();
+/** The timers and immediates, by the id of the native one. @type {Map<number, any>} */
+const twins = new Map();
 /** Every tick takes an async id, so while the counter stands here, ours is the last in the queue. */
 let idOfLastTick = 0;
 
@@ -36,7 +33,7 @@ function onMicrotask() {
 
 /** @param {number} id */
 function onImmediate(id) {
-  immediates.delete(id);
+  twins.delete(id);
   rethrow(native.runImmediate(id));
 }
 
@@ -46,8 +43,24 @@ function onImmediate(id) {
  */
 function onTimer(id) {
   const thrown = native.runTimer(id);
-  if (!this._repeat && !this._idleNext) timers.delete(id);
+  if (!this._repeat && !this._idleNext) twins.delete(id);
   rethrow(thrown);
+}
+
+/** @param {number} id */
+function takeTwin(id) {
+  const twin = twins.get(id);
+  twins.delete(id);
+  return twin;
+}
+
+/** @param {any} immediate The last in Node's list. */
+function moveToFront(immediate) {
+  if (immediateQueue.head === immediate) return;
+  immediateQueue.remove(immediate);
+  immediate._idlePrev = null;
+  immediate._idleNext = immediateQueue.head;
+  immediateQueue.head = immediateQueue.head._idlePrev = immediate;
 }
 
 function runParked() {
@@ -57,23 +70,21 @@ function runParked() {
 /** What the core calls. */
 const entries = {
   /** @type {(ticks: number, microtasks: number) => void} */
-  placeJobs(ticks, microtasks) {
+  shareJobs(ticks, microtasks) {
     for (let i = 0; i < microtasks; i++) queueMicrotask(onMicrotask);
     for (let i = 0; i < ticks; i++) nextTick(onTick);
     if (ticks > 0) idOfLastTick = asyncIds[kAsyncIdCounter];
   },
-  /** @type {(id: number, holds: number) => void} */
-  placeImmediate(id, holds) {
+  /** @type {(id: number, holds: number, inFront: number) => void} */
+  shareImmediate(id, holds, inFront) {
     const immediate = setImmediate(onImmediate, id);
-    immediates.set(id, holds ? immediate : immediate.unref());
+    twins.set(id, holds ? immediate : immediate.unref());
+    if (inFront) moveToFront(immediate);
   },
-  /** @type {(id: number, control: number) => void} */
-  controlImmediate(id, control) {
-    const immediate = immediates.get(id);
-    if (control === REF) immediate?.ref();
-    else if (control === UNREF) immediate?.unref();
-    else if (immediates.delete(id)) clearImmediate(immediate);
-  },
+  /** @type {(id: number) => void} */
+  clearImmediate: (id) => clearImmediate(takeTwin(id)),
+  /** @type {(id: number, holds: number) => void} */
+  setRef: (id, holds) => void twins.get(id)?.[holds ? 'ref' : 'unref'](),
   runImmediates() {
     processImmediate();
     if (immediateInfo[immediateInfoFields.kRefCount] === 0) timersBinding.toggleImmediateRef(false);
@@ -83,27 +94,17 @@ const entries = {
   /** @type {(id: number, delay: number, repeats: number, holds: number, age: number, listAge: number) => void} */
   startTimer(id, delay, repeats, holds, age, listAge) {
     const timer = new Timeout(onTimer, delay, [id], repeats === 1, holds === 1);
-    timers.set(id, timer);
+    twins.set(id, timer);
     const now = timersBinding.getLibuvNow();
     insert(timer, delay, now - listAge);
     timer._idleStart = now - age;
     // `insert` has set libuv's timer to the full delay.
     if (listAge > 0) timersBinding.scheduleTimer(Math.max(0, timerListQueue.peek().expiry - now));
   },
-  /** @type {(id: number, control: number) => void} */
-  controlTimer(id, control) {
-    const timer = timers.get(id);
-    if (control === REF) timer?.ref();
-    else if (control === UNREF) timer?.unref();
-    else if (control !== CLEAR) timer?.refresh();
-    else if (timers.delete(id)) clearTimeout(timer);
-  },
-  /** @type {(description: string) => number} */
-  mirrorRejection: (description) => hold(Promise.reject(revive(description))),
   /** @type {(id: number) => void} */
-  rejectionHandled(id) {
-    held(id).catch(() => {});
-  },
+  clearTimer: (id) => clearTimeout(takeTwin(id)),
+  /** @type {(id: number) => void} */
+  refreshTimer: (id) => void twins.get(id)?.refresh(),
   captureContext: () => hold(new Context('NativeJob')),
   /** @type {(id?: number) => unknown} The description of a throw, which the caller goes on with. */
   runInContext: (id) => runIn(id === undefined ? rootContext() : held(id), native.runParked),

@@ -1,87 +1,105 @@
 'use strict';
-// `process`'s emitter methods, which forward edits and emits of the core's events to the core.
-// They sit on its prototype and call EventEmitter's current ones, so patches of either still work.
+// `process`'s emitter methods, which tell the core of edits to its events. They sit on its prototype
+// and call EventEmitter's current ones, so patches of either still work, and Node does every emit.
 
 const EventEmitter = require('events');
-const { messageOf } = require('./errors.cjs');
-const { native, tracing } = require('./internals.cjs');
-const { ALL, OFF, listOf, ownedList } = require('./listener_view.cjs');
-const { emitArguments, emitting, existing, listenerFor } = require('./native_functions.cjs');
+const { tracing } = require('./internals.cjs');
+const { ALL, listOf, ownedList } = require('./listener_lists.cjs');
+const { emitArguments, emitting, existing, listenerFor, releaseUnused } = require('./native_listeners.cjs');
 
-/** @typedef {import('./listener_view.cjs').List} List */
+/** @typedef {import('./listener_lists.cjs').List} List */
 
+const plantSpies = tracing ? require('./traced_emit.cjs').plantSpies : undefined;
 const { apply } = Reflect;
 /** @type {Record<string, Function>} */
 const inherited = /** @type {any} */ (EventEmitter.prototype);
-const nodeEmit = inherited.emit;
 /** @type {EventEmitter} */
 const emitter = process;
-let lastPass = 0;
 
 /**
- * The core takes the snapshot, says who is next, and expires once entries.
  * @param {List} list
- * @param {unknown[]} args
+ * @param {Function} emit
+ * @param {ArrayLike<unknown>} args
  */
-function emitThroughCore(list, args) {
+function emitWith(list, emit, args) {
   list.reconcile();
-  if (tracing && list.name === 'uncaughtException') native.traceUncaught(args[1] === 'unhandledRejection', messageOf(args[0]));
-  const { entries } = list;
-  const pass = ++lastPass;
-  let next = native.beginEmit(pass, list.key, typeof args[0] === 'number' ? args[0] : undefined);
-  const outer = emitting.name;
+  const outerName = emitting.name;
+  const outerSpies = list.removeSpies;
+  list.removeSpies = plantSpies?.(list, args);
   emitting.name = list.name;
-  list.readers++;
+  emitting.depth++;
   try {
-    for (let index = 0; next !== 0; next = ++index < entries.length ? native.nextListener(pass) : 0) {
-      const id = next < 0 ? -next : next;
-      while (entries[index].id !== id) index++;
-      // The once wrapper takes itself out of the view.
-      if (next < 0) list.forget(list.indexOf(id));
-      apply(entries[index].raw, process, args);
-    }
+    return apply(emit, process, args);
   } finally {
-    emitting.name = outer;
-    if (list.entries === entries) list.readers--;
-    if (next !== 0) native.endEmit(pass);
+    list.removeSpies?.();
+    list.removeSpies = outerSpies;
+    emitting.name = outerName;
+    emitting.depth--;
+    releaseUnused();
   }
-  return entries.length > 0;
 }
 
 /**
- * Follows an edit that an inherited method has just made, and passes on its result.
- * @param {unknown} result
+ * The list that a method was called for, if the core owns it.
  * @param {unknown} receiver
  * @param {unknown} type
  */
-function followed(result, receiver, type, prepended = false) {
-  if (receiver === process) listOf(type)?.follow(prepended);
+function listFor(receiver, type) {
+  const list = receiver === process ? listOf(type) : undefined;
+  list?.removeSpies?.();
+  return list;
+}
+
+/**
+ * Makes an edit with an inherited method, and tells the core.
+ * @param {string} name
+ * @param {unknown} receiver
+ * @param {IArguments} args
+ */
+function edit(name, receiver, args) {
+  const list = listFor(receiver, args[0]);
+  const result = apply(inherited[name], receiver, args);
+  list?.follow(name === 'prependListener');
+  releaseUnused();
   return result;
+}
+
+/**
+ * Calls an inherited method, with a note on the list that says what the edits inside it mean.
+ * @type {<K extends keyof List>(field: K, value: List[K], name: string, receiver: unknown, args: IArguments) => unknown}
+ */
+function editNoting(field, value, name, receiver, args) {
+  const list = listFor(receiver, args[0]);
+  if (list === undefined) return apply(inherited[name], receiver, args);
+  const outer = list[field];
+  list[field] = value;
+  try {
+    return edit(name, receiver, args);
+  } finally {
+    list[field] = outer;
+  }
+}
+
+/** @type {(name: string, receiver: unknown, args: IArguments) => unknown} */
+function expose(name, receiver, args) {
+  const list = listFor(receiver, args[0]);
+  if (list) list.isExposed = true;
+  return apply(inherited[name], receiver, args);
 }
 
 /** @type {Record<string, (this: unknown, ...args: any[]) => unknown>} */
 const methods = {
-  addListener(type, _listener) {
-    return followed(apply(inherited.on, this, arguments), this, type);
-  },
-  prependListener(type, _listener) {
-    return followed(apply(inherited.prependListener, this, arguments), this, type, true);
-  },
-  removeListener(type, _listener) {
-    return followed(apply(inherited.removeListener, this, arguments), this, type);
-  },
-  removeAllListeners(type) {
-    const list = listOf(type);
-    if (list) list.reason = ALL;
-    try {
-      return followed(apply(inherited.removeAllListeners, this, arguments), this, type);
-    } finally {
-      if (list) list.reason = OFF;
-    }
-  },
-  emit(type, ...args) {
-    const list = this === process && inherited.emit === nodeEmit ? listOf(type) : undefined;
-    return list ? emitThroughCore(list, args) : apply(inherited.emit, this, arguments);
+  addListener(_type, _listener) { return edit('on', this, arguments); },
+  prependListener(_type, _listener) { return edit('prependListener', this, arguments); },
+  removeListener(_type, _listener) { return edit('removeListener', this, arguments); },
+  once(_type, listener) { return editNoting('addingOnce', listener, 'once', this, arguments); },
+  prependOnceListener(_type, listener) { return editNoting('addingOnce', listener, 'prependOnceListener', this, arguments); },
+  removeAllListeners(_type) { return editNoting('reason', ALL, 'removeAllListeners', this, arguments); },
+  listeners(_type) { return expose('listeners', this, arguments); },
+  rawListeners(_type) { return expose('rawListeners', this, arguments); },
+  emit(type, ..._args) {
+    const list = listFor(this, type);
+    return list ? emitWith(list, inherited.emit, arguments) : apply(inherited.emit, this, arguments);
   },
 };
 
@@ -91,21 +109,34 @@ const methods = {
  * @returns {() => unknown}
  */
 function captureEmit(list) {
-  const emit = process.emit === methods.emit ? inherited.emit : process.emit;
-  if (emit === nodeEmit) return () => emitThroughCore(list, [list.name, list.number]);
-  return () => apply(emit, process, [list.name, list.name, list.number]);
+  const args = [list.name, list.name, list.number];
+  const own = process.emit;
+  const shared = inherited.emit;
+  return own === methods.emit ? () => emitWith(list, shared, args) : () => apply(own, process, args);
 }
 
 /**
- * @param {string} name
- * @param {number} identity
- * @param {number} once
- * @param {number} prepend
+ * An edit that native code makes. It keeps no listener that it removes.
+ * @type {(name: string, make: (list: List) => unknown) => void}
  */
+function editNatively(name, make) {
+  const list = ownedList(name);
+  const outer = list.editIsNative;
+  list.editIsNative = true;
+  emitting.depth++;
+  try {
+    make(list);
+  } finally {
+    list.editIsNative = outer;
+    emitting.depth--;
+    releaseUnused();
+  }
+}
+
+/** @type {(name: string, identity: number, once: number, prepend: number) => void} */
 function addListener(name, identity, once, prepend) {
-  const listener = listenerFor(identity);
-  if (prepend) emitter[once ? 'prependOnceListener' : 'prependListener'](name, listener);
-  else emitter[once ? 'once' : 'on'](name, listener);
+  const method = prepend ? (once ? 'prependOnceListener' : 'prependListener') : (once ? 'once' : 'on');
+  editNatively(name, () => emitter[method](name, listenerFor(identity)));
 }
 
 /** What the core calls. */
@@ -114,28 +145,22 @@ const entries = {
   /** @type {(name: string, identity: number) => void} */
   removeListener(name, identity) {
     const listener = existing(identity);
-    if (listener) emitter.removeListener(name, listener);
+    if (listener) editNatively(name, () => emitter.removeListener(name, listener));
   },
   /** @type {(name: string) => void} */
-  removeAll(name) {
-    emitter.removeAllListeners(name);
-  },
+  removeAll: (name) => editNatively(name, () => emitter.removeAllListeners(name)),
   /** @type {(name: string, id: number, identity: number, once: number) => void} */
-  showRegistration(name, id, identity, once) {
-    ownedList(name).arriving = id;
+  adoptRegistration(name, id, identity, once) {
+    ownedList(name).adoptedId = id;
     addListener(name, identity, once, 0);
   },
   /** @type {(name: string, id: number) => void} */
-  hideRegistration(name, id) {
-    const list = ownedList(name);
-    const index = list.indexOf(id);
-    if (index < 0) return;
-    const { raw } = list.entries[index];
-    list.forget(index);
-    emitter.removeListener(name, /** @type {() => void} */ (raw));
-  },
-  /** @type {(name: string) => number} */
-  reconcile: (name) => ownedList(name).reconcile(),
+  expireRegistration: (name, id) => editNatively(name, (list) => {
+    const entry = list.entries.find((each) => each.id === id);
+    if (entry) emitter.removeListener(name, /** @type {() => void} */ (entry.raw));
+  }),
+  /** @type {(name: string) => boolean} */
+  reconcile: (name) => /** @type {List} */ (listFor(process, name)).reconcile(),
   /** @type {(name: string, kind: number, first: unknown, second: number) => boolean} */
   emit: (name, kind, first, second) => Boolean(emitter.emit(name, ...emitArguments(kind, first, second))),
 };

@@ -5,7 +5,7 @@
 const { describe } = require('./errors.cjs');
 const exitState = require('./exit_state.cjs');
 const { release } = require('./held_values.cjs');
-const { internalBinding, native, tracing } = require('./internals.cjs');
+const { internalBinding, native, requireInternal, tracing } = require('./internals.cjs');
 const nativeJobs = require('./native_jobs.cjs');
 const processEmitter = require('./process_emitter.cjs');
 const signalHooks = require('./signal_hooks.cjs');
@@ -13,6 +13,7 @@ const stdio = require('./stdio.cjs');
 const { followNativeChdir } = require('./working_directory.cjs');
 
 const asyncWrap = internalBinding('async_wrap');
+const { immediateInfo } = internalBinding('timers');
 
 function traceExitCodeAndChildren() {
   const { watchChildren, watchExitCode } = require('./observe_process.cjs');
@@ -24,10 +25,17 @@ function traceExitCodeAndChildren() {
 function install(wholeProgram) {
   if (tracing) traceExitCodeAndChildren();
   if (!wholeProgram) followNativeChdir();
-  stdio.install();
+  stdio.install(!wholeProgram);
   processEmitter.install();
   signalHooks.install();
   native.ready();
+}
+
+/** Node loads the modules of `--import` before a program's own. Returns a promise if there are any. */
+function loadImports() {
+  const { getOptionValue } = requireInternal('internal/options');
+  if (getOptionValue('--import').length + getOptionValue('--experimental-loader').length === 0) return null;
+  return new Promise((loaded) => requireInternal('internal/modules/run_main').runEntryPointWithESMLoader(() => loaded(null)));
 }
 
 module.exports = {
@@ -38,6 +46,7 @@ module.exports = {
   ...stdio.entries,
   describe,
   install,
+  loadImports,
   openNodeApi() {
     Object.assign(/** @type {any} */ (process)._linkedBinding('procstate'), require('./values.cjs'));
   },
@@ -47,6 +56,7 @@ module.exports = {
     tickFlags: internalBinding('task_queue').tickInfo,
     exiting: exitState.exiting,
     hookCount: asyncWrap.async_hook_fields.subarray(asyncWrap.constants.kTotals),
-    immediateCount: internalBinding('timers').immediateInfo,
+    immediateCount: immediateInfo,
+    runsImmediates: immediateInfo.subarray(requireInternal('internal/timers').immediateInfoFields.kHasOutstanding),
   },
 };

@@ -4,7 +4,7 @@
 
 const { Context, runIn } = require('./async_contexts.cjs');
 const { native, requireInternal } = require('./internals.cjs');
-const { listOf } = require('./listener_view.cjs');
+const { listOf } = require('./listener_lists.cjs');
 const { captureEmit } = require('./process_emitter.cjs');
 
 const { ErrnoException } = requireInternal('internal/errors');

@@ -31,12 +31,22 @@ function override(stream, name, value) {
 /**
  * @param {number} fd
  * @param {{ stream: any, waiting?: Done }} output
+ * @param {boolean} keepsBlocking Undo Node's `O_NONBLOCK`, which would break the host's own writes.
  */
-function divertPipe(fd, output) {
+function divertPipe(fd, output, keepsBlocking) {
   const { stream } = output;
+  let mayBlock = !keepsBlocking;
+  if (keepsBlocking) {
+    const { _handle: handle, _handle: { setBlocking } } = stream;
+    handle.setBlocking(true);
+    override(handle, 'setBlocking', (/** @type {boolean} */ blocking) => {
+      mayBlock = blocking;
+      return apply(setBlocking, handle, [true]);
+    });
+  }
   /** @type {(bytes: Uint8Array, done: Done) => void} */
   const send = (bytes, done) => {
-    const result = native.write(fd, bytes);
+    const result = native.write(fd, bytes, mayBlock);
     stream._bytesDispatched += bytes.length;
     if (result > 0) output.waiting = done;
     else done(result < 0 ? new ErrnoException(result, 'write') : undefined);
@@ -63,16 +73,18 @@ function traceWrites(stream) {
  * Node makes the stream at first use.
  * @param {'stdout' | 'stderr'} name
  * @param {number} fd
+ * @param {boolean} hasHost Whether a native program shares the descriptor.
  */
-function adoptAtFirstUse(name, fd) {
+function adoptAtFirstUse(name, fd, hasHost) {
   const create = /** @type {() => any} */ (Object.getOwnPropertyDescriptor(process, name)?.get);
   Object.defineProperty(process, name, {
     get() {
+      const wasBlocking = outputs[fd] === undefined && native.openStream(fd) === 1;
       const stream = create();
       if (outputs[fd]?.stream !== stream) {
         if (tracing && fd === 1) traceWrites(stream);
         const output = outputs[fd] = { stream, write: stream.write };
-        if (stream._type === 'pipe') divertPipe(fd, output);
+        if (stream._type === 'pipe') divertPipe(fd, output, hasHost && wasBlocking);
       }
       return stream;
     },
@@ -81,36 +93,36 @@ function adoptAtFirstUse(name, fd) {
 
 /** What the core calls. */
 const entries = {
-  /** @type {(fd: number, bytes: ArrayBuffer) => boolean} */
-  writeBehindIsland(fd, bytes) {
+  /** @type {(fd: number) => boolean} Whether a native write must go through the stream. */
+  streamIsNeeded(fd) {
     const output = outputs[fd];
     if (output === undefined) return false;
     const { stream, write } = output;
-    if (stream.writableLength === 0 && !stream.writableCorked && !stream.writableEnded && stream.write === write) return false;
-    stream.write(Buffer.from(bytes));
-    return true;
+    return stream.writableLength > 0 || stream.writableCorked > 0 || stream.writableEnded || stream.write !== write;
   },
-  /** @type {(fd: number, errno: number) => boolean} */
-  outputDrained(fd, errno) {
+  /** @type {(fd: number, bytes: ArrayBuffer) => void} */
+  writeToStream: (fd, bytes) => void outputs[fd]?.stream.write(Buffer.from(bytes)),
+  /** @type {(fd: number, status: number) => void} */
+  streamDrained(fd, status) {
     const output = outputs[fd];
     const done = output?.waiting;
     if (output) output.waiting = undefined;
-    done?.(errno === 0 ? undefined : new ErrnoException(-errno, 'write'));
-    return true;
+    done?.(status === 0 ? undefined : new ErrnoException(status, 'write'));
   },
   /** What waits behind a slow pipe. What a program has corked is lost, as in Node. */
-  surrenderOutput() {
+  handOverBacklog() {
     for (let fd = 1; fd <= 2; fd++) {
       const output = outputs[fd];
       if (output?.waiting === undefined || output.stream.writableCorked) continue;
-      for (const pending of output.stream.writableBuffer) native.write(fd, bytesOf(pending));
+      for (const pending of output.stream.writableBuffer) native.write(fd, bytesOf(pending), false);
     }
   },
 };
 
-function install() {
-  adoptAtFirstUse('stdout', 1);
-  adoptAtFirstUse('stderr', 2);
+/** @param {boolean} hasHost */
+function install(hasHost) {
+  adoptAtFirstUse('stdout', 1, hasHost);
+  adoptAtFirstUse('stderr', 2, hasHost);
 }
 
 module.exports = { entries, install };

@@ -50,3 +50,14 @@ impl Error {
         Self::Os { action: action.into(), source: source.into() }
     }
 }
+
+impl From<Error> for Thrown {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Thrown(thrown) => thrown,
+            Error::Node(text) => Self::new(text).with_code("ERR_NODE_UNAVAILABLE"),
+            Error::Os { ref source, .. } => Self::new(error.to_string()).with_errno(source),
+            other => Self::new(other.to_string()),
+        }
+    }
+}

@@ -46,6 +46,8 @@ mod scriptc;
 mod value;
 
 pub use error::{Error, Result};
+#[cfg(feature = "node")]
+pub use node::setup::use_runtime;
 pub use process::{
     Child, Command, Emitted, Finding, Hold, Immediate, Interest, Listener, Origin, Outcome, Output, Phase,
     Problem, Process, Promise, PromiseFuture, Resolver, Source, SourceDescriptor, SourceState, Stdio, Thrown,

@@ -3,6 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::status::{Failure, entry, offer, procstate_status};
+use crate::process::exit;
 
 /// Reads `process.exitCode`, which is 0 while it is unset. `is_set` may be null.
 #[unsafe(no_mangle)]
@@ -21,8 +22,8 @@ pub extern "C" fn procstate_exit_code(
 /// Sets `process.exitCode`, or unsets it if `code` is null.
 #[unsafe(no_mangle)]
 pub extern "C" fn procstate_set_exit_code(code: Option<&i32>) -> procstate_status {
-    entry(|process| {
-        process.0.set_exit_code(code.copied(), || None);
+    entry(|_| {
+        exit::set_code(code.copied(), || None);
         Ok(())
     })
 }
@@ -34,5 +35,5 @@ pub extern "C" fn procstate_set_exit_code(code: Option<&i32>) -> procstate_statu
 /// The C library's `exit`, and a return from `main`, run the listeners too.
 #[unsafe(no_mangle)]
 pub extern "C" fn procstate_exit(code: Option<&i32>) -> procstate_status {
-    entry(|process| Ok(process.0.request_exit(code.copied(), || None)?))
+    entry(|_| Ok(exit::request(code.copied(), || None)?))
 }

@@ -6,7 +6,8 @@ use std::mem::ManuallyDrop;
 use super::callback::{catching, procstate_job};
 use super::status::{Failure, entry, procstate_status};
 use crate::Thrown;
-use crate::process::jobs::Job;
+use crate::process::job::Job;
+use crate::process::{callbacks, jobs};
 
 /// # Safety
 /// `job` may be called once with `data`.
@@ -25,10 +26,10 @@ pub(crate) unsafe fn plain(job: procstate_job, data: *mut c_void) -> Result<Job,
 /// `process.nextTick`: runs `job` at the next checkpoint, before microtasks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn procstate_next_tick(job: procstate_job, data: *mut c_void) -> procstate_status {
-    entry(|process| {
+    entry(|_| {
         // SAFETY: the caller gave this function for this pointer.
         let job = ManuallyDrop::new(unsafe { plain(job, data) }?);
-        process.0.queue_tick(|| ManuallyDrop::into_inner(job));
+        jobs::queue_tick(|| ManuallyDrop::into_inner(job));
         Ok(())
     })
 }
@@ -39,9 +40,9 @@ pub unsafe extern "C" fn procstate_queue_microtask(
     job: procstate_job,
     data: *mut c_void,
 ) -> procstate_status {
-    entry(|process| {
+    entry(|_| {
         // SAFETY: the caller gave this function for this pointer.
-        process.0.queue_microtask(unsafe { plain(job, data) }?);
+        jobs::queue_microtask(unsafe { plain(job, data) }?);
         Ok(())
     })
 }
@@ -50,8 +51,8 @@ pub unsafe extern "C" fn procstate_queue_microtask(
 /// loop calls this after each callback of its own, and a source between two of one dispatch.
 #[unsafe(no_mangle)]
 pub extern "C" fn procstate_checkpoint() -> procstate_status {
-    entry(|process| {
-        _ = process.0.checkpoint();
+    entry(|_| {
+        _ = callbacks::checkpoint();
         Ok(())
     })
 }

@@ -9,7 +9,7 @@ use std::rc::{Rc, Weak};
 use super::callback::{Data, catching, procstate_job};
 use super::status::{Failure, entry, procstate_status};
 use super::text::{LentThrown, c_string, procstate_thrown, text};
-use crate::process::listeners::Site;
+use crate::process::listener::Site;
 use crate::{Emitted, Event, Listener, Origin, Placement, Process};
 
 /// The registration leaves the list just before its first call.

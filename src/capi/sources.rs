@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::callback::{catching, procstate_job};
 use super::status::{Failure, entry, procstate_status};
+use crate::process::event_loop;
 use crate::{Interest, Phase, Source, SourceDescriptor, SourceState, Thrown};
 
 pub const PROCSTATE_READABLE: u32 = 1;
@@ -141,7 +142,7 @@ pub extern "C" fn procstate_descriptor(descriptor: Option<&mut MaybeUninit<i32>>
 #[unsafe(no_mangle)]
 pub extern "C" fn procstate_dispatch() -> procstate_status {
     entry(|process| {
-        outside_callbacks(process)?;
+        outside_callbacks()?;
         process.dispatch();
         Ok(())
     })
@@ -153,7 +154,7 @@ pub extern "C" fn procstate_dispatch() -> procstate_status {
 #[unsafe(no_mangle)]
 pub extern "C" fn procstate_run_from(finished: u32) -> procstate_status {
     entry(|process| {
-        outside_callbacks(process)?;
+        outside_callbacks()?;
         process.run_from(match finished {
             PROCSTATE_PHASE_MAIN => Phase::Main,
             PROCSTATE_PHASE_MODULE => Phase::Module,
@@ -165,8 +166,8 @@ pub extern "C" fn procstate_run_from(finished: u32) -> procstate_status {
     })
 }
 
-fn outside_callbacks(process: crate::Process) -> Result<(), Failure> {
-    if process.0.is_busy() {
+fn outside_callbacks() -> Result<(), Failure> {
+    if event_loop::is_busy() {
         return Err(Failure::misplaced("the loop cannot be run from a callback that it runs"));
     }
     Ok(())

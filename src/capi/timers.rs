@@ -11,8 +11,9 @@ use slotmap::Key;
 use super::callback::{Data, catching, procstate_job};
 use super::handles::{self, Found, Object, procstate_handle};
 use super::status::{Failure, entry, offer, procstate_status};
+use crate::Immediate;
 use crate::Thrown;
-use crate::process::jobs::Job;
+use crate::process::job::Job;
 
 thread_local! {
     /// How many timers keep their handles after they have ended, for `refresh` and `hasRef`.
@@ -125,7 +126,7 @@ pub unsafe extern "C" fn procstate_set_immediate(
         let key = handles::with_objects(|objects| {
             objects.insert_with_key(|key| {
                 let run = Job::Plain(run_immediate, key.data().as_ffi() as usize, 0);
-                Object::Immediate(process.0.queue_immediate(run), job, data)
+                Object::Immediate(Immediate::new(process, run), job, data)
             })
         });
         offer(immediate, key.data().as_ffi());

@@ -19,10 +19,10 @@ pub const IO_AFTER_CHECK: u32 = 5;
 pub const DONE: u32 = 0;
 pub const THREW: u32 = 1;
 
-pub const EXITING: u32 = 1;
-pub const HOOKED: u32 = 2;
-pub const ROOT_CONTEXT: u32 = 4;
-pub const NO_MICROTASKS: u32 = 8;
+pub const RUN_TURN: u32 = 0;
+pub const RUN_CHECK: u32 = 1;
+pub const RUN_TIMERS: u32 = 2;
+pub const RUN_BEFORE_EXIT: u32 = 3;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
@@ -34,28 +34,23 @@ pub struct ScrValue {
 }
 
 #[repr(C)]
-pub struct ScrIoChange {
-    pub fd: i32,
-    pub events: u32,
-}
-
-#[repr(C)]
-pub struct ScrIoState {
-    pub alive: bool,
-    pub ready: bool,
-    pub quiet: bool,
-    pub cap_ms: i64,
-    pub changes: *const ScrIoChange,
-    pub change_count: usize,
+#[derive(Clone, Copy)]
+pub struct ScrStatus {
+    pub exiting: bool,
+    pub hooked: bool,
+    pub plain: bool,
+    pub has_ticks: bool,
+    pub immediates: u32,
 }
 
 #[repr(C)]
 pub struct ScrNodeBridgeHost {
     pub abi: u32,
     pub request: unsafe extern "C" fn(u32, *const ScrValue, usize, &mut ScrValue),
+    pub run_microtasks: extern "C" fn(usize),
     pub exit: extern "C" fn(i32),
-    pub io_state: extern "C" fn(bool, &mut ScrIoState),
-    pub io_dispatch: extern "C" fn(u32, i32, u32) -> bool,
+    pub before_poll: extern "C" fn() -> i64,
+    pub dispatch: extern "C" fn(u32, i32, u32) -> bool,
     pub stack_limit: extern "C" fn() -> usize,
 }
 
@@ -103,17 +98,17 @@ pub struct ScrNodeBridge {
     pub start: unsafe extern "C" fn(&ScrNodeStart, &'static ScrNodeBridgeHost, &mut ScrValue) -> u32,
     pub call: unsafe extern "C" fn(u32, *const ScrValue, usize, &mut ScrValue) -> u32,
     pub callback: unsafe extern "C" fn(u32, *const ScrValue, usize) -> bool,
-    pub status: extern "C" fn() -> u32,
+    pub status: extern "C" fn() -> ScrStatus,
+    pub queue_microtasks: extern "C" fn(usize),
     pub api: *const Api,
     pub enter: unsafe extern "C" fn(Run, *mut c_void),
     pub serve: unsafe extern "C" fn(Run, *mut c_void),
-    pub io_changed: extern "C" fn(),
-    pub watches_descriptor: extern "C" fn(i32) -> bool,
+    pub set_held: extern "C" fn(bool),
+    pub watch: extern "C" fn(i32, u32),
+    pub is_watching: extern "C" fn(i32) -> bool,
     pub pin_sigchld: extern "C" fn(bool),
-    pub turn_is_empty: extern "C" fn() -> bool,
     pub is_alive: extern "C" fn() -> bool,
     pub run_loop: extern "C" fn(u32),
-    pub emit_before_exit: extern "C" fn(),
     pub emit_exit: extern "C" fn() -> i32,
     pub run_program: extern "C" fn() -> i32,
     pub stop: extern "C" fn(),

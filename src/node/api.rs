@@ -5,9 +5,9 @@ use std::ffi::c_void;
 
 pub(crate) use super::abi::Api;
 use super::abi::Run;
+use super::gate::Node;
 use super::protocol::{Entry, Value};
 use super::start::{self, Locator};
-use super::{NODE, Node, stack};
 use crate::{Process, Thrown};
 
 /// Passes a closure through a C function that calls it once. A panic in it aborts.
@@ -23,25 +23,18 @@ fn through_c<T, F: FnOnce() -> T>(run: F, call: impl FnOnce(Run, *mut c_void)) -
     slot.1.expect("the bridge runs what it is given")
 }
 
-impl Node {
-    fn api(&self) -> Api {
-        // SAFETY: it points to a static of the bridge's, which only this thread writes.
-        unsafe { self.bridge.0.api.read() }
-    }
+fn api_of(node: &Node) -> Api {
+    // SAFETY: it points to a static of the bridge's, which only this thread writes.
+    unsafe { node.table().api.read() }
 }
 
 /// Loads Node, if it is not loaded, and opens Node-API.
 pub(crate) fn load(process: Process, locate: Locator) -> Result<Api, Thrown> {
     let node = start::loaded(process, locate)?;
-    if node.api().env.is_null() {
+    if api_of(node).env.is_null() {
         node.call(Entry::OpenNodeApi, &[])?;
     }
-    Ok(node.api())
-}
-
-#[inline]
-fn running() -> Option<&'static Node> {
-    NODE.get().filter(|node| node.core.engine().is_some())
+    Ok(api_of(node))
 }
 
 /// Runs Node-API calls in a handle scope, after `load`. `run` must leave no exception pending, and
@@ -49,29 +42,19 @@ fn running() -> Option<&'static Node> {
 #[inline]
 pub(crate) fn enter<T>(run: impl FnOnce(Api) -> T) -> Result<T, Thrown> {
     let stopped = || crate::Error::Node("Node cannot be called after it has stopped".to_owned());
-    let node = running().ok_or_else(stopped)?;
+    let node = Node::running().ok_or_else(stopped)?;
     // SAFETY: the function goes with the data.
-    let enter = |run, data| unsafe { (node.bridge.0.enter)(run, data) };
-    node.cross(|| through_c(|| run(node.api()), enter))
+    let enter = |run, data| unsafe { (node.table().enter)(run, data) };
+    node.cross(|| through_c(|| run(api_of(node)), enter))
 }
 
 /// Runs native code for a Node-API callback. Jobs that it queues are in Node's queues afterwards,
 /// which may take JavaScript, so a throw is made pending only after this returns.
 #[inline]
 pub(crate) fn serve<T>(run: impl FnOnce() -> T) -> T {
-    let Some(node) = running() else { return run() };
-    let open = &node.core.link.requests_open;
-    let served = || {
-        open.update(|count| count + 1);
-        node.core.arrive();
-        let result = run();
-        node.core.suspect_sources();
-        node.core.depart();
-        open.update(|count| count - 1);
-        result
-    };
+    let Some(node) = Node::running() else { return run() };
     // SAFETY: the function goes with the data.
-    through_c(|| stack::noting_position(served), |run, data| unsafe { (node.bridge.0.serve)(run, data) })
+    through_c(|| node.serve_call(run), |run, data| unsafe { (node.table().serve)(run, data) })
 }
 
 /// What `revive` in `errors.cjs` takes. `thrown` must outlive that call.

@@ -6,10 +6,10 @@ use std::path::Path;
 
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
 
-use super::abi::{self, ScrNodeBridge, ScrNodeStart, ScrScript, ScrValue};
+use super::abi::{self, ScrNodeBridge, ScrNodeBridgeHost, ScrNodeStart, ScrScript, ScrValue};
 use super::bridge_sources::HOST_SCRIPTS;
 use super::protocol::{Entry, MAX_ARGUMENTS, Request, Value};
-use super::start::Location;
+use super::setup::Location;
 use crate::sys::dispositions::INSIDE_ENGINE;
 use crate::sys::handler::{ENGINE_HOOKS, EngineHooks};
 use crate::{Error, Result, Thrown};
@@ -127,7 +127,7 @@ impl Bridge {
         Ok(Self(table))
     }
 
-    pub fn start(self, launch: &Launch<'_>) -> Result<(), Refusal> {
+    pub fn start(self, launch: &Launch<'_>, host: &'static ScrNodeBridgeHost) -> Result<(), Refusal> {
         fn pointers<'a>(strings: impl Iterator<Item = &'a CStr>) -> Vec<*const c_char> {
             strings.map(CStr::as_ptr).collect()
         }
@@ -159,7 +159,7 @@ impl Bridge {
         };
         let mut result = ScrValue::default();
         // SAFETY: all that `options` points to outlives the call, and the bridge keeps none of it.
-        match unsafe { (self.0.start)(&options, &super::host::TABLE, &mut result) } {
+        match unsafe { (self.0.start)(&options, host, &mut result) } {
             abi::DONE => Ok(()),
             abi::THREW => Err(Refusal::Failed(take_result(&result).into_string())),
             _ => Err(Refusal::Exit(result.number as i32)),

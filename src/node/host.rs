@@ -1,35 +1,26 @@
-//! The table through which the bridge calls the core. No panic leaves it.
+//! The table through which the bridge calls the core.
+//!
+//! A panic in the program's own code has become a throw before it gets here. Any other is a bug of
+//! procstate's, and aborts the process with its message, as no panic can leave these functions.
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
+use std::mem::ManuallyDrop;
 
-use super::abi::{self, ScrIoChange, ScrIoState, ScrNodeBridgeHost, ScrValue};
+use super::abi::{self, ScrNodeBridgeHost, ScrValue};
+use super::gate::Node;
 use super::protocol::{MAX_ARGUMENTS, Request, Value};
-use super::{NODE, Node, stack};
+use super::{requests, stack};
 use crate::Interest;
-use crate::process::thrown::guarded;
+use crate::process::{children, event_loop, jobs, poll_phase, uncaught, watches};
 use crate::sys::lifetime;
 
 pub(super) static TABLE: ScrNodeBridgeHost =
-    ScrNodeBridgeHost { abi: abi::ABI, request, exit, io_state, io_dispatch, stack_limit };
+    ScrNodeBridgeHost { abi: abi::ABI, request, run_microtasks, exit, before_poll, dispatch, stack_limit };
 
-/// What the last answer points to. The bridge copies it before anything else runs.
-#[derive(Default)]
-pub(super) struct Lent {
-    result: Cell<Value<'static>>,
-    changes: Cell<Vec<ScrIoChange>>,
-}
-
-/// Runs the core for Node. Native work that this queues has its place in Node's queues afterwards.
-fn serve<T: Default>(run: impl FnOnce(&'static Node) -> T) -> T {
-    let Some(node) = NODE.get() else { return T::default() };
-    let served = guarded(|| {
-        node.core.arrive();
-        let answer = run(node);
-        node.core.depart();
-        Ok(answer)
-    });
-    served.unwrap_or_default()
+thread_local! {
+    /// What the last answer points to. The bridge copies it before anything else runs.
+    static ANSWER: ManuallyDrop<Cell<Value<'static>>> = const { ManuallyDrop::new(Cell::new(Value::Undefined)) };
 }
 
 unsafe extern "C" fn request(index: u32, given: *const ScrValue, count: usize, result: &mut ScrValue) {
@@ -37,59 +28,46 @@ unsafe extern "C" fn request(index: u32, given: *const ScrValue, count: usize, r
         // SAFETY: the bridge passes `count` values, whose data lives until this returns.
         if index < count { unsafe { Value::from_raw(&*given.add(index)) } } else { Value::Undefined }
     });
-    let (Some(node), Some(&(request, _))) = (NODE.get(), Request::ALL.get(index as usize)) else {
-        return;
-    };
-    let open = &node.core.link.requests_open;
-    open.update(|count| count + 1);
-    let answer = stack::noting_position(|| serve(|node| node.answer(request, &arguments)));
-    open.update(|count| count - 1);
+    let (Some(node), (request, _)) = (Node::running(), Request::ALL[index as usize]) else { return };
+    let answer = node.serve_call(|| requests::answer(node, request, &arguments));
+    let answer =
+        answer.unwrap_or_else(|| panic!("procstate's host script made a malformed {request:?} request"));
     *result = answer.raw();
     if matches!(answer, Value::Text(_)) {
-        node.lent.result.set(answer);
+        ANSWER.with(|kept| kept.set(answer));
     }
+}
+
+extern "C" fn run_microtasks(count: usize) {
+    // V8 reports a microtask's throw and goes on with the next.
+    let run = || (0..count).for_each(|_| _ = uncaught::survive(jobs::run_shared_microtask(true)));
+    Node::running().inspect(|node| node.serve_call(run));
 }
 
 extern "C" fn exit(status: i32) {
-    if !lifetime::is_forked() {
-        serve(|node| node.core.close_down(status));
+    if let Some(node) = Node::running().filter(|_| !lifetime::is_forked()) {
+        node.serve_call(|| crate::process::exit::close_down(status));
     }
 }
 
-extern "C" fn io_state(before_poll: bool, state: &mut ScrIoState) {
-    state.cap_ms = -1;
-    let Some(node) = NODE.get() else { return };
-    _ = guarded(|| {
-        let wanted = node.core.io_state(before_poll);
-        (state.alive, state.ready, state.quiet) = (wanted.alive, wanted.ready, wanted.quiet);
-        state.cap_ms = wanted.cap.map_or(-1, |cap| cap.as_nanos().div_ceil(1_000_000) as i64);
-        let changes = node.core.take_io_changes();
-        if !changes.is_empty() {
-            let raw =
-                changes.iter().map(|change| ScrIoChange { fd: change.fd, events: change.interest.0.into() });
-            let raw: Vec<_> = raw.collect();
-            (state.changes, state.change_count) = (raw.as_ptr(), raw.len());
-            node.lent.changes.set(raw);
-        }
-        Ok(())
-    });
+extern "C" fn before_poll() -> i64 {
+    poll_phase::before_node_polls().0.map_or(-1, |limit| limit.as_nanos().div_ceil(1_000_000) as i64)
 }
 
-extern "C" fn io_dispatch(reason: u32, subject: i32, events: u32) -> bool {
-    serve(|node| {
-        let core = node.core;
+extern "C" fn dispatch(reason: u32, subject: i32, events: u32) -> bool {
+    let serve = || {
         match reason {
-            _ if core.engine().is_none() => {}
-            abi::IO_CORE => core.on_core_descriptor(),
-            abi::IO_DESCRIPTOR => core.on_watched_descriptor(subject, Interest(events as u8)),
-            abi::IO_BEFORE_CHILDREN => return core.before_island_children(),
-            abi::IO_BEFORE_CHILD => core.before_island_child(subject),
-            abi::IO_AFTER_POLL => core.after_poll(),
-            abi::IO_AFTER_CHECK => core.after_check(),
-            _ => {}
+            abi::IO_CORE => poll_phase::serve_descriptors(),
+            abi::IO_DESCRIPTOR => watches::dispatch(subject, None, Interest(events as u8)),
+            abi::IO_BEFORE_CHILDREN => return poll_phase::before_island_children(),
+            abi::IO_BEFORE_CHILD => children::report(Some(subject)),
+            abi::IO_AFTER_POLL => event_loop::after_node_polled(),
+            abi::IO_AFTER_CHECK => event_loop::finish_check_phase(),
+            _ => panic!("procstate's bridge gave the unknown reason {reason}"),
         }
         false
-    })
+    };
+    Node::running().is_some_and(|node| node.serve_loop(serve))
 }
 
 extern "C" fn stack_limit() -> usize {

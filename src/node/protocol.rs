@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::ffi::CStr;
 use std::sync::Arc;
 
+use crate::process::held::Held;
 use crate::{Emitted, Origin, Thrown};
 
 macro_rules! named_calls {
     ($(#[$doc:meta])* $kind:ident { $($variant:ident = $name:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy)]
+        #[derive(Clone, Copy, Debug)]
         pub enum $kind { $($variant,)* }
 
         impl $kind {
@@ -22,20 +23,20 @@ named_calls! {
     /// The functions that `scr_node_island_host.cjs` exports.
     Entry {
         AddListener = c"addListener", RemoveListener = c"removeListener", RemoveAll = c"removeAll",
-        ShowRegistration = c"showRegistration", HideRegistration = c"hideRegistration",
+        AdoptRegistration = c"adoptRegistration", ExpireRegistration = c"expireRegistration",
         Reconcile = c"reconcile", Emit = c"emit", Deliver = c"deliver",
         ExitCode = c"exitCode", SetExitCode = c"setExitCode", MarkExiting = c"markExiting",
         Exit = c"exit", Abandon = c"abandon", ReportUncaught = c"reportUncaught",
-        ReportRejection = c"reportRejection",
-        WriteBehindIsland = c"writeBehindIsland", OutputDrained = c"outputDrained",
-        SurrenderOutput = c"surrenderOutput",
-        PlaceJobs = c"placeJobs", PlaceImmediate = c"placeImmediate",
-        ControlImmediate = c"controlImmediate", StartTimer = c"startTimer", ControlTimer = c"controlTimer",
-        RunImmediates = c"runImmediates", ImmediatesRemain = c"immediatesRemain",
         MirrorRejection = c"mirrorRejection", RejectionHandled = c"rejectionHandled",
+        ReportRejection = c"reportRejection",
+        StreamIsNeeded = c"streamIsNeeded", WriteToStream = c"writeToStream",
+        StreamDrained = c"streamDrained", HandOverBacklog = c"handOverBacklog",
+        ShareJobs = c"shareJobs", Checkpoint = c"checkpoint", SetRef = c"setRef",
+        ShareImmediate = c"shareImmediate", ClearImmediate = c"clearImmediate",
+        RunImmediates = c"runImmediates", ImmediatesRemain = c"immediatesRemain",
+        StartTimer = c"startTimer", ClearTimer = c"clearTimer", RefreshTimer = c"refreshTimer",
         CaptureContext = c"captureContext", RunInContext = c"runInContext", RunAsCallback = c"runAsCallback",
-        Checkpoint = c"checkpoint", Release = c"release",
-        OpenNodeApi = c"openNodeApi",
+        Release = c"release", OpenNodeApi = c"openNodeApi",
     }
 }
 
@@ -44,15 +45,22 @@ named_calls! {
     Request {
         Ready = c"ready", IsTracing = c"isTracing",
         EventKey = c"eventKey", Add = c"add", Remove = c"remove",
-        BeginEmit = c"beginEmit", NextListener = c"nextListener", EndEmit = c"endEmit",
         Arm = c"arm", Disarm = c"disarm", KillIfArmed = c"killIfArmed",
         CallListener = c"callListener", Forget = c"forget",
         RunTick = c"runTick", RunMicrotask = c"runMicrotask", RunImmediate = c"runImmediate",
-        RunTimer = c"runTimer", RunParked = c"runParked", Write = c"write",
+        RunTimer = c"runTimer", RunParked = c"runParked",
+        OpenStream = c"openStream", Write = c"write",
+        TraceEmit = c"traceEmit", TraceCall = c"traceCall",
         TraceExitCode = c"traceExitCode", TraceSpawn = c"traceSpawn", TraceReap = c"traceReap",
         TraceOutput = c"traceOutput", TraceUncaught = c"traceUncaught",
     }
 }
+
+/// Builds the argument list of a call.
+macro_rules! values {
+    ($($value:expr),* $(,)?) => { &[$($crate::node::protocol::Value::from($value)),*] };
+}
+pub(super) use values;
 
 /// The most arguments that a call in either direction has.
 pub const MAX_ARGUMENTS: usize = 6;
@@ -75,8 +83,16 @@ impl Value<'_> {
         self.number().map(|number| number as i32)
     }
 
-    pub fn id(&self) -> u64 {
-        self.number().map_or(0, |number| number as u64)
+    pub fn id(&self) -> Option<u64> {
+        self.number().map(|number| number as u64)
+    }
+
+    pub fn held(&self) -> Option<Held> {
+        self.id().map(Held)
+    }
+
+    pub fn bytes(&self) -> Option<&[u8]> {
+        if let Self::Bytes(bytes) = self { Some(bytes) } else { None }
     }
 
     pub fn is_true(&self) -> bool {
@@ -93,8 +109,8 @@ impl Value<'_> {
 
     /// The error that the host script's `describe` wrote.
     pub fn thrown(&self) -> Thrown {
-        let details = serde_json::from_str(self.text().unwrap_or_default());
-        details.map_or_else(|error| Thrown::new(error.to_string()), |details| Thrown(Arc::new(details)))
+        let details = self.text().and_then(|text| serde_json::from_str(text).ok());
+        Thrown(Arc::new(details.expect("procstate's host script describes an error as JSON")))
     }
 }
 
@@ -162,7 +178,7 @@ pub fn encode_emitted(emitted: &Emitted) -> (u8, Value<'static>, bool) {
 }
 
 pub fn decode_emitted(kind: &Value<'_>, first: &Value<'_>, second: &Value<'_>) -> Emitted {
-    let decoded = match kind.id() {
+    let decoded = match kind.id().unwrap_or(0) {
         1 => first.text().and_then(|name| name.parse().ok()).map(Emitted::Signal),
         2 => first.int().map(Emitted::Code),
         3 => Some(Emitted::Exception(first.thrown(), origin(second))),

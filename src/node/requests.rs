@@ -1,157 +1,150 @@
 //! The core's answers to the host script.
 
-use super::Node;
-use super::protocol::{MAX_ARGUMENTS, Request, Value, decode_emitted, origin};
-use crate::process::listeners::{Pass, Provenance};
-use crate::process::trace::{Record, Removal, Side};
+use std::cell::Cell;
+use std::mem::ManuallyDrop;
+
+use rustix::fs::{OFlags, fcntl_getfl};
+
+use super::gate::Node;
+use super::protocol::{Entry, MAX_ARGUMENTS, Request, Value, decode_emitted, origin, values};
+use super::{for_exit, for_jobs, for_listeners, switch};
+use crate::process::listeners::{self, Provenance};
+use crate::process::trace::{self, Record, Removal, Side};
+use crate::process::{immediates, jobs, output, signals, timers};
 use crate::sys::send;
 use crate::{Error, Event, Placement, Signal, Thrown};
 
+type Arguments<'a> = [Value<'a>; MAX_ARGUMENTS];
+
 fn event_of(key: &Value<'_>) -> Option<Event> {
-    Event::from_key(key.id() as u8)
+    Event::from_key(key.id()? as u8)
 }
 
 fn signal_of(key: &Value<'_>) -> Option<Signal> {
     if let Event::Signal(signal) = event_of(key)? { Some(signal) } else { None }
 }
 
-fn negated_errno(error: &std::io::Error) -> i32 {
-    -error.raw_os_error().unwrap_or(libc::EINVAL)
+/// 0, or a negative errno.
+fn status_of(result: std::io::Result<()>) -> i32 {
+    result.map_or_else(|error| -error.raw_os_error().unwrap_or(libc::EINVAL), |()| 0)
 }
 
-impl Node {
-    #[inline]
-    pub(super) fn answer(
-        &'static self,
-        request: Request,
-        arguments: &[Value<'_>; MAX_ARGUMENTS],
-    ) -> Value<'static> {
-        self.try_answer(request, arguments).unwrap_or_default()
-    }
-
-    fn try_answer(
-        &'static self,
-        request: Request,
-        arguments: &[Value<'_>; MAX_ARGUMENTS],
-    ) -> Option<Value<'static>> {
-        let (core, side) = (self.core, Side::Island);
-        let [first, second, third, fourth, fifth, sixth] = arguments;
-        match request {
-            Request::Ready => core.share_state(self, self.whole_program),
-            Request::IsTracing => return Some(core.trace().is_some().into()),
-
-            Request::EventKey => return Some(first.text()?.parse::<Event>().ok()?.key().into()),
-            Request::Add => {
-                let native = fourth.number().and_then(|_| self.listeners.borrow().get(&fourth.id()).cloned());
-                let placement = Placement { prepend: second.is_true(), once: third.is_true() };
-                let provenance = Provenance { function: fifth.text(), site: sixth.text() };
-                return Some(core.register(event_of(first)?, native, placement, &provenance).into());
-            }
-            Request::Remove => {
-                let reason = *[Removal::Off, Removal::All, Removal::Unseen].get(third.id() as usize)?;
-                core.unregister(event_of(first)?, second.id(), reason);
-            }
-            Request::BeginEmit => {
-                let pass = core.begin_pass(event_of(second)?, third.int());
-                return Some(self.next_listener(first.id(), pass).into());
-            }
-            Request::NextListener => {
-                let next = self.take_pass(first.id()).map_or(0, |pass| self.next_listener(first.id(), pass));
-                return Some(next.into());
-            }
-            Request::EndEmit => drop(self.take_pass(first.id())),
-            Request::Arm => {
-                return Some(Value::from(match core.arm(signal_of(first)?) {
-                    Ok(()) => 0,
-                    Err(Error::Os { source, .. }) => negated_errno(&source),
-                    Err(_) => -libc::EINVAL,
-                }));
-            }
-            Request::Disarm => core.disarm(signal_of(first)?),
-            Request::KillIfArmed => {
-                let signal =
-                    Signal::from_number(second.int()?).ok().filter(|signal| core.is_armed(*signal))?;
-                let sent = send::kill(first.int()?, signal.number());
-                return Some(sent.map_or_else(|error| negated_errno(&error), |()| 0).into());
-            }
-
-            Request::CallListener => {
-                let listener = self.listeners.borrow().get(&first.id()).cloned()?;
-                return self.ran(listener.call(&decode_emitted(second, third, fourth)));
-            }
-            Request::Forget => {
-                let listener = self.listeners.borrow_mut().remove(&first.id());
-                drop(listener);
-            }
-            Request::RunTick => return self.ran(core.run_placed_tick(first.is_true())),
-            Request::RunMicrotask => return self.ran(core.run_placed_microtask()),
-            Request::RunImmediate => return self.ran(core.run_placed_immediate(first.id())),
-            Request::RunTimer => return self.ran(core.run_placed_timer(first.id())),
-            Request::RunParked => return self.ran(core.run_parked()),
-            Request::Write => {
-                let Value::Bytes(bytes) = second else { return None };
-                let written = core.write_for_island(first.id() as usize, bytes);
-                return Some(
-                    written.map_or_else(|errno| -errno.raw_os_error(), |whole| i32::from(!whole)).into(),
-                );
-            }
-
-            Request::TraceExitCode => {
-                core.record(|| Record::ExitCode {
-                    value: first.int(),
-                    side,
-                    site: second.text().map(Into::into),
-                });
-            }
-            Request::TraceSpawn => {
-                core.record(|| Record::Spawn {
-                    pid: first.id() as u32,
-                    side,
-                    program: second.text().unwrap_or(""),
-                });
-            }
-            Request::TraceReap => {
-                let (pid, code, signal) = (first.id() as u32, second.int(), third.text().map(Into::into));
-                core.record(|| Record::Reap { pid, side, code, signal });
-            }
-            Request::TraceOutput => core.record_output(1, first.id() as usize),
-            Request::TraceUncaught => {
-                core.record(|| Record::Uncaught {
-                    origin: origin(first),
-                    message: second.text().unwrap_or(""),
-                });
-            }
+/// `None` if the arguments do not fit the request.
+#[inline]
+pub(super) fn answer(
+    node: &'static Node,
+    request: Request,
+    arguments: &Arguments<'_>,
+) -> Option<Value<'static>> {
+    let [first, second, third, fourth, fifth, sixth] = arguments;
+    let nothing = |()| Value::Undefined;
+    Some(match request {
+        Request::Ready => {
+            switch::connect_state(node);
+            nothing(if node.is_whole_program() {
+                switch::connect_work(node)
+            })
         }
-        None
-    }
+        Request::IsTracing => trace::is_on().into(),
 
-    /// Keeps the pass only if it has more entries, so that a lone listener takes one request.
-    fn next_listener(&self, number: u64, mut pass: Pass) -> i64 {
-        let next = self.core.advance(&mut pass);
-        if !pass.is_over() {
-            self.passes.borrow_mut().push((number, pass));
+        Request::EventKey => first.text()?.parse::<Event>().ok()?.key().into(),
+        Request::Add => {
+            let placement = Placement { prepend: second.is_true(), once: third.is_true() };
+            let provenance = Provenance { function: fifth.text(), site: sixth.text() };
+            listeners::register(
+                event_of(first)?,
+                fourth.id().map(for_listeners::lent),
+                placement,
+                &provenance,
+            )
+            .into()
         }
-        next.map_or(0, |(entry, expired)| entry.id as i64 * if expired { -1 } else { 1 })
-    }
-
-    /// A terminated script skips its `finally`, so later passes may still be here.
-    fn take_pass(&self, number: u64) -> Option<Pass> {
-        loop {
-            let (found, pass) = self.passes.borrow_mut().pop_if(|(other, _)| *other >= number)?;
-            if found == number {
-                return Some(pass);
-            }
+        Request::Remove => {
+            let reasons = [Removal::Off, Removal::All, Removal::Unseen, Removal::Expired];
+            nothing(listeners::unregister(
+                event_of(first)?,
+                second.id()?,
+                *reasons.get(third.id()? as usize)?,
+            ))
         }
-    }
+        Request::CallListener => {
+            ran(for_listeners::lent(first.id()?).call(&decode_emitted(second, third, fourth)))
+        }
+        Request::Forget => nothing(for_listeners::take_back(first.id()?)),
+        Request::Arm => match signals::arm(signal_of(first)?) {
+            Ok(()) => 0.into(),
+            Err(Error::Os { source, .. }) => status_of(Err(source)).into(),
+            Err(_) => (-libc::EINVAL).into(),
+        },
+        Request::Disarm => nothing(signals::disarm(signal_of(first)?)),
+        Request::KillIfArmed => {
+            let (pid, number) = (first.int()?, second.int()?);
+            let is_armed = Signal::from_number(number).is_ok_and(signals::is_armed);
+            is_armed.then(|| status_of(send::kill(pid, number))).into()
+        }
 
-    /// The answer after the program's own native code has run: its throw, if any.
-    #[inline]
-    fn ran(&self, outcome: Result<(), Thrown>) -> Option<Value<'static>> {
-        self.core.suspect_sources();
-        let thrown = outcome.err()?;
-        let description = Value::from(&thrown);
-        // The description may name an island object, which must be there when it is read.
-        self.last_thrown.set(Some(thrown));
-        Some(description)
+        // Async hooks must see each tick by itself.
+        Request::RunTick => ran(jobs::run_shared_tick(first.is_true() && !node.status().hooked)),
+        Request::RunMicrotask => ran(jobs::run_shared_microtask(false)),
+        Request::RunImmediate => ran(immediates::run_shared(first.id()?)),
+        Request::RunTimer => ran(timers::run_shared(first.id()?)),
+        Request::RunParked => ran(for_jobs::run_parked()),
+
+        Request::OpenStream => {
+            let fd = first.id()? as usize;
+            for_exit::note_stream(fd);
+            fcntl_getfl(output::descriptor(fd)).is_ok_and(|flags| !flags.contains(OFlags::NONBLOCK)).into()
+        }
+        Request::Write => write(node, first.id()? as usize, second.bytes()?, third.is_true()).into(),
+
+        _ => nothing(record(request, arguments)?),
+    })
+}
+
+/// 0 when all is written, 1 when the stream must wait, or a negative errno.
+fn write(node: &'static Node, fd: usize, bytes: &[u8], may_block: bool) -> i32 {
+    let resume = move |written| node.call(Entry::StreamDrained, values![fd, status_of(written)]).map(drop);
+    match output::write(fd, bytes, may_block) {
+        Ok(true) => 0,
+        Ok(false) => output::when_written(fd, resume).map_or(-libc::EIO, |()| 1),
+        Err(errno) => -errno.raw_os_error(),
     }
+}
+
+fn record(request: Request, [first, second, third, ..]: &Arguments<'_>) -> Option<()> {
+    let side = Side::Island;
+    let record = match request {
+        Request::TraceEmit => Record::Emit { event: event_of(first)?, code: second.int() },
+        Request::TraceCall => Record::Call { event: event_of(first)?, id: second.id()? },
+        Request::TraceExitCode => {
+            Record::ExitCode { value: first.int(), side, site: second.text().map(Into::into) }
+        }
+        Request::TraceSpawn => {
+            Record::Spawn { pid: first.id()? as u32, side, program: second.text().unwrap_or("") }
+        }
+        Request::TraceReap => Record::Reap {
+            pid: first.id()? as u32,
+            side,
+            code: second.int(),
+            signal: third.text().map(Into::into),
+        },
+        Request::TraceOutput => Record::Output { bytes: first.id()? as usize },
+        Request::TraceUncaught => Record::Uncaught { origin: origin(first), message: second.text()? },
+        _ => return None,
+    };
+    trace::record(|| record);
+    Some(())
+}
+
+/// The answer after the program's own native code has run: its throw, if any.
+#[inline]
+fn ran(outcome: Result<(), Thrown>) -> Value<'static> {
+    thread_local! {
+        /// A description may name an island object, which must be there when it is read.
+        static LAST_THROWN: ManuallyDrop<Cell<Option<Thrown>>> = const { ManuallyDrop::new(Cell::new(None)) };
+    }
+    let Err(thrown) = outcome else { return Value::Undefined };
+    let description = Value::from(&thrown);
+    LAST_THROWN.with(|last| last.set(Some(thrown)));
+    description
 }

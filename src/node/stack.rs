@@ -1,7 +1,8 @@
 //! Giving V8 a full-size stack, wherever a call comes from.
 //!
 //! V8 scans from the stack pointer up to the thread's stack start in a major collection, so it must
-//! never run on a fiber. A call from one moves to the unused part of the thread's own stack.
+//! never run on a fiber. A call from one moves to a part of the thread's own stack that is known to
+//! be unused.
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
@@ -13,10 +14,14 @@ use crate::Thrown;
 const JAVASCRIPT: usize = 984 << 10;
 /// Left below V8's limit, for V8 itself and for the native code that it calls.
 const RESERVE: usize = 128 << 10;
-/// With no hint, the frames that switched to the fiber may be this deep: outside any call...
-const OUTERMOST_GAP: usize = 4 << 20;
-/// ...and inside a native function that JavaScript called.
-const NESTED_GAP: usize = 256 << 10;
+/// With no hint, at most this much of the stack's far end is checked and used.
+const SEARCHED: usize = 2 << 20;
+/// V8 scans from the far end to the start in each major collection, so the stack must not be endless.
+const LARGEST_SEARCHED: usize = 256 << 20;
+/// Below a function's stack pointer, its red zone and the switch's own frame.
+const SLACK: usize = 512;
+const PAGE: usize = 4096;
+const EXHAUSTED: &str = "Maximum call stack size exceeded";
 /// The limit is rounded to this, so that V8 is not told a new one for every call site.
 const GRAIN: usize = 16 << 10;
 
@@ -44,7 +49,11 @@ thread_local! {
 }
 
 pub(crate) fn exhausted() -> Thrown {
-    Thrown::new("Maximum call stack size exceeded").with_name("RangeError")
+    Thrown::new(EXHAUSTED).with_name("RangeError")
+}
+
+pub(super) fn is_exhaustion(thrown: &Thrown) -> bool {
+    thrown.message().starts_with(EXHAUSTED)
 }
 
 pub(super) fn limit() -> usize {
@@ -52,7 +61,7 @@ pub(super) fn limit() -> usize {
 }
 
 /// `hint` returns the stack pointer at which the running fiber's switch left the thread's own
-/// stack, or 0 if it does not know. Calls from fibers then need no gap.
+/// stack, or 0 if it does not know. Calls from fibers then need no search.
 #[cfg_attr(not(feature = "capi"), allow(dead_code))]
 pub(crate) fn set_main_stack_hint(hint: fn() -> usize) {
     STACK.with(|stack| stack.hint.set(Some(hint)));
@@ -86,12 +95,12 @@ fn thread_bounds() -> (usize, usize) {
     (low as usize, low as usize + size)
 }
 
-/// Runs code that enters V8, and must not unwind.
+/// Runs code that enters V8, and must not unwind. It may go `spare` bytes past JavaScript's limit.
 ///
 /// # Errors
-/// A `RangeError` if the thread's stack has no room left.
+/// A `RangeError` if the thread's stack has no room that is known to be free.
 #[inline]
-pub(super) fn enter<T>(run: impl FnOnce() -> T) -> Result<T, Thrown> {
+pub(super) fn enter<T>(spare: usize, run: impl FnOnce() -> T) -> Result<T, Thrown> {
     STACK.with(|stack| {
         if stack.bounds.get().1 == 0 {
             stack.bounds.set(thread_bounds());
@@ -101,17 +110,18 @@ pub(super) fn enter<T>(run: impl FnOnce() -> T) -> Result<T, Thrown> {
         if stack.entered.get() && stack.limit.get() == 0 && !on_fiber {
             return Ok(run());
         }
-        let top = if on_fiber { stack.unused_top() } else { here };
+        let known_top = if on_fiber { stack.hinted_top() } else { Some(here) };
+        let top = known_top.map_or_else(|| search_top(low, high), Ok)?;
         if top < low + 2 * RESERVE && (on_fiber || !stack.entered.get()) {
             return Err(exhausted());
         }
         let (entered, limit) = (stack.entered.replace(true), stack.limit.get());
         let lowest = match stack.position.get() {
-            // Native frames and the gap are not JavaScript's to pay for.
+            // Native frames, and stack that was passed over, are not JavaScript's to pay for.
             position if entered && position > 0 => limit.saturating_sub(position.saturating_sub(top)),
             _ => top.saturating_sub(JAVASCRIPT),
         };
-        stack.limit.set(lowest.max(low + RESERVE));
+        stack.limit.set(lowest.saturating_sub(spare).max(low + RESERVE));
         let result = if on_fiber {
             // SAFETY: this part of the thread's stack lies below every frame that is in use on it,
             // and the kernel grows the mapping as it is touched. `run` does not unwind.
@@ -119,6 +129,11 @@ pub(super) fn enter<T>(run: impl FnOnce() -> T) -> Result<T, Thrown> {
         } else {
             run()
         };
+        if known_top.is_none() {
+            let used = first_used_page(low, top).min(top);
+            // SAFETY: as above. It is cleared so that the next search finds it free.
+            unsafe { (used as *mut u8).write_bytes(0, top - used) };
+        }
         stack.entered.set(entered);
         if entered {
             stack.limit.set(limit);
@@ -128,17 +143,30 @@ pub(super) fn enter<T>(run: impl FnOnce() -> T) -> Result<T, Thrown> {
 }
 
 impl Stack {
-    fn unused_top(&self) -> usize {
-        /// Below a function's stack pointer, its red zone and the switch's own frame.
-        const SLACK: usize = 512;
-
+    fn hinted_top(&self) -> Option<usize> {
         let (low, high) = self.bounds.get();
-        let hinted = self.hint.get().map(|hint| hint()).filter(|at| (low..high).contains(at));
-        match (hinted, self.position.get()) {
-            (Some(at), 0) => at - SLACK,
-            (Some(at), position) if at < position => at - SLACK,
-            (_, 0) => high - OUTERMOST_GAP.min((high - low) / 2),
-            (_, position) => position.saturating_sub(NESTED_GAP),
-        }
+        let below = Some(self.position.get()).filter(|&position| position > 0).unwrap_or(high);
+        self.hint.get().map(|hint| hint()).filter(|at| (low..below).contains(at)).map(|at| at - SLACK)
     }
+}
+
+/// The deepest frame in use holds a return address, so no frame reaches into a far end of zeroes.
+#[cold]
+fn search_top(low: usize, high: usize) -> Result<usize, Thrown> {
+    let top =
+        (high - low <= LARGEST_SEARCHED).then(|| first_used_page(low, high.min(low + SEARCHED)) - SLACK);
+    top.filter(|&top| top >= low + 2 * RESERVE).ok_or_else(|| {
+        let why = "no part of the thread's own stack is known to be free for a call from a fiber";
+        Thrown::new(format!("{EXHAUSTED}: {why}")).with_name("RangeError")
+    })
+}
+
+/// Or the end of the last whole page before `end`, if all hold only zeroes.
+fn first_used_page(low: usize, end: usize) -> usize {
+    let mut page = low.next_multiple_of(PAGE) + PAGE;
+    // SAFETY: the pages are this thread's own stack, which is idle while a fiber runs.
+    while page + PAGE <= end && unsafe { libc::memcmp(page as _, [0_u8; PAGE].as_ptr().cast(), PAGE) } == 0 {
+        page += PAGE;
+    }
+    page
 }

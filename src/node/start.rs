@@ -4,28 +4,18 @@ use std::cell::Cell;
 use std::ffi::{CString, OsString};
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStringExt;
-use std::path::PathBuf;
-use std::sync::OnceLock;
 
 use nix::sys::signal::Signal;
 
 use super::bridge::{Bridge, Launch, Refusal};
-use super::setup::{Installation, SetupError};
-use super::{NODE, Node, stack};
+use super::gate::Node;
+pub(crate) use super::setup::Location;
+use super::setup::{Installation, RuntimeFolder, SetupError};
+use super::{host, stack, switch};
+use crate::process::{event_loop, exit, owner, poll_phase, sources, timers};
 use crate::sys::dispositions::{self, Disposition};
 use crate::sys::{lifetime, startup};
 use crate::{Error, Process, Result};
-
-/// The files of one Node, ready to load.
-pub(crate) struct Location {
-    /// Becomes `process.execPath`.
-    pub node: PathBuf,
-    pub libnode: PathBuf,
-    pub module_version: u32,
-    pub bridge: PathBuf,
-    /// What to do if they turn out to be wrong.
-    pub cure: String,
-}
 
 impl From<SetupError> for Error {
     fn from(error: SetupError) -> Self {
@@ -39,6 +29,11 @@ pub(crate) type Locator = fn() -> Result<Location>;
 
 /// Installs Node and builds the bridge, if that is not done yet.
 pub(crate) fn install() -> Result<Location> {
+    if let Some(folder) = RuntimeFolder::chosen()? {
+        let (node, libnode, bridge) = (folder.node(), folder.libnode(), folder.bridge());
+        let cure = RuntimeFolder::CURE.to_owned();
+        return Ok(Location { node, libnode, module_version: folder.module_version, bridge, cure });
+    }
     let installation = Installation::find()?;
     let bridge = installation.bridge()?;
     let folder = bridge.parent().unwrap_or(&bridge).display();
@@ -47,11 +42,17 @@ pub(crate) fn install() -> Result<Location> {
     Ok(Location { node, libnode, module_version, bridge, cure })
 }
 
-/// Node can be initialised only once, even if that failed.
-static FAILURE: OnceLock<String> = OnceLock::new();
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Absent,
+    Starting,
+    Started,
+    /// Node can be initialised only once, even if that failed.
+    Failed(&'static str),
+}
 
 thread_local! {
-    static SWITCHING: Cell<bool> = const { Cell::new(false) };
+    static STAGE: Cell<Stage> = const { Cell::new(Stage::Absent) };
 }
 
 /// V8 must be told before Node has parsed its options.
@@ -71,16 +72,7 @@ fn start(
     let command_line = std::iter::once(location.node.clone().into()).chain(arguments);
     let arguments: Vec<_> =
         command_line.flat_map(|argument: OsString| CString::new(argument.into_vec())).collect();
-    let node = &*Box::leak(Box::new(Node {
-        core: process.0,
-        bridge,
-        whole_program,
-        lent: Default::default(),
-        last_thrown: Default::default(),
-        listeners: Default::default(),
-        passes: Default::default(),
-    }));
-    NODE.set(Some(node));
+    let node = Node::new(bridge, whole_program);
     if wasm_traps_are_disabled(&arguments) {
         startup::give_up(Signal::SIGSEGV);
     }
@@ -90,50 +82,49 @@ fn start(
         whole_program,
         inspector_signal: startup::give_up(Signal::SIGUSR1),
         wasm_traps: dispositions::current(libc::SIGSEGV) == Disposition::Startup,
-        loop_has_polled: process.0.has_polled(),
+        loop_has_polled: poll_phase::has_begun(),
     };
-    let why = match stack::enter(|| bridge.start(&launch))? {
-        Ok(()) if whole_program || process.0.engine().is_some() => return Ok(node),
-        Ok(()) => "procstate's host script did not load".to_owned(),
-        Err(Refusal::Failed(why)) => why,
+    let why = match node.cross(|| bridge.start(&launch, &host::TABLE))? {
+        Ok(()) => return Ok(node),
+        Err(Refusal::Failed(why)) => format!("Node did not start: {}\nCheck NODE_OPTIONS.", why.trim_end()),
         Err(Refusal::Exit(status)) => lifetime::exit(status),
     };
-    NODE.set(None);
-    let why = FAILURE.get_or_init(|| format!("Node did not start: {}\nCheck NODE_OPTIONS.", why.trim_end()));
-    Err(Error::Node(why.clone()))
+    STAGE.set(Stage::Failed(why.clone().leak()));
+    Err(Error::Node(why))
+}
+
+/// Whether Node has started and has not stopped.
+pub(crate) fn is_loaded() -> bool {
+    STAGE.get() == Stage::Started && Node::running().is_some()
 }
 
 /// The loaded Node. The first call is the switch.
-#[inline]
 pub(super) fn loaded(process: Process, locate: Locator) -> Result<&'static Node> {
-    match NODE.get() {
-        Some(node) if process.0.engine().is_some() && !SWITCHING.get() => Ok(node),
-        _ => switch(process, locate),
+    match (STAGE.get(), Node::running()) {
+        (Stage::Started, Some(node)) => return Ok(node),
+        (Stage::Absent, _) if !owner::node_has_stopped() => STAGE.set(Stage::Starting),
+        (Stage::Failed(why), _) => return Err(Error::Node(why.to_owned())),
+        _ => {
+            return Err(Error::Node(
+                "Node cannot be called while it starts or after it has stopped".to_owned(),
+            ));
+        }
     }
+    let started = start_island(process, locate);
+    if STAGE.get() == Stage::Starting {
+        STAGE.set(if started.is_ok() { Stage::Started } else { Stage::Absent });
+    }
+    started.inspect(|node| switch::connect_work(node))
 }
 
-#[cold]
-fn switch(process: Process, locate: Locator) -> Result<&'static Node> {
-    if let Some(why) = FAILURE.get() {
-        return Err(Error::Node(why.clone()));
-    }
-    if NODE.get().is_some() || SWITCHING.replace(true) {
-        return Err(Error::Node("Node cannot be called while it starts or after it has stopped".to_owned()));
-    }
-    let core = process.0;
-    let started = (|| {
-        // On the thread's own stack, as set-up and the dynamic loader may need more than a fiber has.
-        let open = || locate().and_then(|location| Ok((Bridge::open(&location)?, location)));
-        let (bridge, location) = core.without_counting_time(|| stack::enter(open))??;
-        core.hand_sources_over()?;
-        let program = std::env::current_exe().unwrap_or_default().into();
-        let arguments = ["--".into(), program].into_iter().chain(std::env::args_os().skip(1)).collect();
-        core.without_counting_time(|| start(process, &location, bridge, arguments, false))
-    })();
-    SWITCHING.set(false);
-    let node = started?;
-    core.share_work(node);
-    Ok(node)
+fn start_island(process: Process, locate: Locator) -> Result<&'static Node> {
+    // On the thread's own stack, as set-up and the dynamic loader may need more than a fiber has.
+    let open = || locate().and_then(|location| Ok((Bridge::open(&location)?, location)));
+    let (bridge, location) = timers::without_counting_time(|| stack::enter(0, open))??;
+    sources::hand_over()?;
+    let program = std::env::current_exe().unwrap_or_default().into();
+    let arguments = ["--".into(), program].into_iter().chain(std::env::args_os().skip(1)).collect();
+    timers::without_counting_time(|| start(process, &location, bridge, arguments, false))
 }
 
 /// Runs a Node program in this process, as `node ARGUMENTS` would. Returns only a set-up error.
@@ -144,11 +135,11 @@ pub fn run_node(arguments: Vec<OsString>) -> Error {
         let process = Process::current()?;
         let bridge = Bridge::open(&location)?;
         process.adopt_node_startup()?;
-        process.0.take_control();
+        event_loop::take_control();
         stack::leave_limit_to_v8();
         let node = start(process, &location, bridge, arguments, true)?;
         let status = node.cross(|| (bridge.0.run_program)())?;
-        process.0.finish_with_teardown(status)
+        exit::finish_with_teardown(status)
     };
     let Err(error) = run();
     error

@@ -1,86 +1,68 @@
-//! Comparing the core's lists with the island's view and the kernel's dispositions.
+//! Comparing the core's lists with `process`'s and with the kernel's dispositions.
 
-use std::fmt;
+use std::cell::Cell;
 
-use super::trace::Record;
-use super::{Core, Process};
-use crate::Event;
+use super::owner::{Process, owned_state};
+use super::trace::{self, Record};
+use super::{listeners, signals};
+use crate::state::audit::{Finding, Problem};
 use crate::sys::dispositions::{self, Disposition};
+use crate::sys::handler::Inbox;
+use crate::{Event, Signal};
 
-/// One disagreement that [`Process::audit`] found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Finding {
-    /// Whose list or disposition it concerns.
-    pub event: Event,
-    /// What is wrong.
-    pub problem: Problem,
+#[derive(Default)]
+struct State {
+    overflow_recorded: Cell<u64>,
 }
-
-/// A way in which the three views of an event can disagree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Problem {
-    /// Only one of the core and `process.rawListeners` had a registration. They agree again now.
-    ListsDiffered,
-    /// Someone else has put a handler of their own, or none, in the place of ours.
-    HandlerReplaced,
-    /// The signal is caught and has no listener, so it is swallowed.
-    CaughtWithoutListener,
-    /// The signal has listeners and is not caught, so they will not hear it.
-    ListenerNotArmed,
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::ListsDiffered => "its list was edited without going through process's methods",
-            Self::HandlerReplaced => "someone else replaced its handler",
-            Self::CaughtWithoutListener => "it is caught with no listener, so it is swallowed",
-            Self::ListenerNotArmed => "it has listeners but is not caught",
-        })
-    }
-}
-
-impl fmt::Display for Finding {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}: {}", self.event, self.problem)
-    }
-}
+owned_state!();
 
 impl Process {
     /// Compares the core's lists, `process.rawListeners` and the kernel's dispositions.
     /// The findings also go into the trace.
     #[must_use]
     pub fn audit(self) -> Vec<Finding> {
-        self.0.audit()
+        all()
     }
 }
 
-impl Core {
-    pub(super) fn audit(&self) -> Vec<Finding> {
-        let mut findings = Vec::new();
-        Event::all().for_each(|event| self.audit_event(event, &mut findings));
-        findings
-    }
+pub(super) fn all() -> Vec<Finding> {
+    Event::all().flat_map(of_event).collect()
+}
 
-    pub(super) fn audit_event(&self, event: Event, findings: &mut Vec<Finding>) {
-        let mut report = |problem: Problem| {
-            self.record(|| Record::Audit { event, problem, detail: problem.to_string() });
-            findings.push(Finding { event, problem });
-        };
-        if self.view_of(event).is_some_and(|view| view.reconcile(event) > 0) {
-            report(Problem::ListsDiffered);
+pub(super) fn of_event(event: Event) -> Vec<Finding> {
+    let differed = listeners::reconcile(event).then_some(Problem::ListsDiffered);
+    let miscaught = if let Event::Signal(signal) = event { of_signal(signal) } else { None };
+    let report = |problem: Problem| {
+        trace::record(|| Record::Audit { event, problem, detail: problem.to_string() });
+        Finding { event, problem }
+    };
+    differed.into_iter().chain(miscaught).map(report).collect()
+}
+
+fn of_signal(signal: Signal) -> Option<Problem> {
+    match (signals::armed_since(signal).is_some(), listeners::count(signal.into()) > 0) {
+        (true, _) if dispositions::current(signal.number()) != Disposition::Caught => {
+            Some(Problem::HandlerReplaced)
         }
-        let Event::Signal(signal) = event else { return };
-        match (self.signals.is_armed(signal), self.listeners.len(event) > 0) {
-            (true, _) if dispositions::current(signal.number()) != Disposition::Caught => {
-                report(Problem::HandlerReplaced);
-            }
-            (true, false) => report(Problem::CaughtWithoutListener),
-            (false, true) => report(Problem::ListenerNotArmed),
-            _ => {}
-        }
+        (true, false) => Some(Problem::CaughtWithoutListener),
+        (false, true) => Some(Problem::ListenerNotArmed),
+        _ => None,
+    }
+}
+
+/// Traces the signals that found the queue full since the last call.
+pub(super) fn record_overflow() {
+    let total = Inbox::get().queue.overflow();
+    let count = total - state().overflow_recorded.replace(total);
+    if count > 0 {
+        trace::record(|| Record::Overflow { count });
+    }
+}
+
+/// Traces the signals that the process leaves unheard when it ends.
+pub(super) fn record_undelivered() {
+    record_overflow();
+    while let Some(Ok(signal)) = Inbox::get().take().map(|delivery| Signal::from_number(delivery.number)) {
+        trace::record(|| Record::Drop { event: signal.into(), reason: "exit" });
     }
 }

@@ -6,37 +6,54 @@
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 
-use super::engine::Engine;
-use super::thrown::guarded;
-use super::trace::{Record, Side};
-use super::{Core, Process};
-use crate::state::exit::{Ending, HANDLER_FAILED, UNCAUGHT, UNSETTLED_MAIN};
-use crate::sys::{lifetime, startup};
-use crate::{Emitted, Event, Origin, Thrown};
+use super::listener::Emitted;
+use super::owner::{self, Link, Process, owned_state};
+use super::thrown::Thrown;
+use super::trace::{self, Record, Side};
+use super::{audit, listeners, output};
+use crate::Event;
+use crate::state::exit::{Ending, Plan};
+use crate::sys::{lifetime, saved_stdio};
+
+pub(crate) trait NodeExit {
+    fn code(&self) -> Option<i32>;
+    fn set_code(&self, code: Option<i32>);
+    fn is_exiting(&self) -> bool;
+    fn mark_exiting(&self);
+    /// `process.exit`, which returns only if island code cancels it.
+    fn exit(&self, code: Option<i32>) -> Result<(), Thrown>;
+    /// Ends the process as `process.reallyExit` does.
+    fn abandon(&self, status: i32);
+    /// Emits `exit` at a natural end, and returns the status.
+    fn emit_exit(&self) -> i32;
+    /// Shuts Node down after a natural end.
+    fn stop(&self);
+    /// Whether Node runs the whole program, so that a call of the C library's `exit` is its last word.
+    fn runs_whole_program(&self) -> bool;
+}
 
 #[derive(Default)]
-pub(crate) struct Exit {
+struct State {
+    node: Link<dyn NodeExit>,
     code: Cell<Option<i32>>,
     exiting: Cell<bool>,
-    hooked: Cell<bool>,
-    /// Node runs the whole program, so a call to the C library's `exit` is its last word.
-    left_to_node: Cell<bool>,
     finished: Cell<bool>,
     main_is_unsettled: Cell<bool>,
 }
+owned_state!();
 
 impl Process {
     /// `process.exitCode`.
     #[must_use]
     pub fn exit_code(self) -> Option<i32> {
-        self.0.exit_code()
+        code()
     }
 
     /// Sets or unsets `process.exitCode`. Listeners see all 32 bits; the status is the low 8.
     #[track_caller]
     pub fn set_exit_code(self, code: Option<i32>) {
         let caller = std::panic::Location::caller();
-        self.0.set_exit_code(code, || Some(caller.to_string()));
+        set_code(code, || Some(caller.to_string()));
     }
 
     /// `process.exit`: sets the code if one is given, runs the `exit` listeners, flushes the
@@ -49,188 +66,142 @@ impl Process {
     #[track_caller]
     pub fn exit(self, code: Option<i32>) -> Result<(), Thrown> {
         let caller = std::panic::Location::caller();
-        self.0.request_exit(code, || Some(caller.to_string()))
+        request(code, || Some(caller.to_string()))
     }
+}
+
+pub(crate) fn connect(node: &'static dyn NodeExit) {
+    state().code.get().into_iter().for_each(|code| node.set_code(Some(code)));
+    if state().exiting.get() {
+        node.mark_exiting();
+    }
+    state().node.connect(node);
+    // Again, so that it runs before the hooks with which libnode tears itself down.
+    hook_c_exit();
 }
 
 /// Makes the C library's `exit`, and so a return from `main`, go through the sequence too.
-extern "C" fn on_c_exit(status: c_int, _: *mut c_void) {
-    let Some(core) = Core::owned().filter(|core| !core.exit.finished.get()) else {
-        return;
-    };
-    _ = guarded(|| {
-        if core.exit.left_to_node.get() {
-            core.disconnect();
-            core.close_down(status);
-            return Ok(());
-        }
-        // The C library's exit cannot be cancelled, by a listener's throw or by a stub.
-        let code = (status != 0).then_some(status);
-        match core.request_exit(code, || None) {
-            Ok(()) => core.finish(Ending::Requested.status(code.or(core.exit_code()))),
-            Err(thrown) => {
-                core.print_uncaught(&thrown);
-                core.finish(Ending::Crash.status(core.exit_code()))
-            }
-        }
-    });
+pub(super) fn hook_c_exit() {
+    lifetime::call_at_exit(on_c_exit);
 }
 
-impl Core {
-    pub fn exit_code(&self) -> Option<i32> {
-        self.engine().map_or(self.exit.code.get(), Engine::exit_code)
+extern "C" fn on_c_exit(status: c_int, _: *mut c_void) {
+    if owner::owned().is_none() || state().finished.get() {
+        return;
     }
+    if state().node.get().is_some_and(NodeExit::runs_whole_program) {
+        owner::disconnect_node();
+        return close_down(status);
+    }
+    // The C library's exit cannot be cancelled, by a listener's throw or by a stub.
+    let argument = (status != 0).then_some(status);
+    match request(argument, || None) {
+        Ok(()) => finish(argument.or(code()).unwrap_or(0)),
+        Err(thrown) => crash(&thrown),
+    }
+}
 
-    pub fn set_exit_code(&self, value: Option<i32>, site: impl FnOnce() -> Option<String>) {
-        let side = Side::Native;
-        self.record(|| Record::ExitCode { value, side, site: site() });
-        match self.engine() {
-            Some(engine) => engine.set_exit_code(value),
-            None => self.exit.code.set(value),
-        }
-    }
+pub(super) fn code() -> Option<i32> {
+    state().node.get().map_or(state().code.get(), NodeExit::code)
+}
 
-    #[inline(always)]
-    pub(super) fn is_exiting(&self) -> bool {
-        let status = self.engine_status();
-        status.map_or(self.exit.exiting.get(), |status| status.exiting)
+pub(crate) fn set_code(value: Option<i32>, site: impl FnOnce() -> Option<String>) {
+    trace::record(|| Record::ExitCode { value, side: Side::Native, site: site() });
+    match state().node.get() {
+        Some(node) => node.set_code(value),
+        None => state().code.set(value),
     }
+}
 
-    /// While set, a natural end with no other code gives 13, as an unsettled top-level await does.
-    #[cfg_attr(not(feature = "capi"), allow(dead_code))]
-    pub fn set_main_unsettled(&self, unsettled: bool) {
-        self.exit.main_is_unsettled.set(unsettled);
-    }
+#[inline]
+pub(super) fn is_exiting() -> bool {
+    state().node.get().map_or(state().exiting.get(), NodeExit::is_exiting)
+}
 
-    pub(super) fn is_finished(&self) -> bool {
-        self.exit.finished.get() && self.engine().is_none()
-    }
+/// While set, a natural end with no other code gives 13, as an unsettled top-level await does.
+pub(crate) fn set_main_unsettled(unsettled: bool) {
+    state().main_is_unsettled.set(unsettled);
+}
 
-    pub(super) fn hook_exit(&self) {
-        if !self.exit.hooked.replace(true) {
-            lifetime::call_at_exit(on_c_exit);
-        }
+fn plan(ending: Ending, site: impl FnOnce() -> Option<String>) -> Plan {
+    let plan = ending.plan(code(), is_exiting());
+    if plan.new_code.is_some() {
+        set_code(plan.new_code, site);
     }
+    plan
+}
 
-    pub fn request_exit(
-        &'static self,
-        code: Option<i32>,
-        site: impl FnOnce() -> Option<String>,
-    ) -> Result<(), Thrown> {
-        if code.is_some() {
-            self.record(|| Record::ExitCode { value: code, side: Side::Native, site: site() });
-        }
-        if let Some(engine) = self.engine() {
-            return engine.exit(code);
-        }
-        self.exit.code.update(|before| code.or(before));
-        if !self.exit.exiting.replace(true) {
-            self.emit(Event::Exit, &Emitted::Code(self.exit_code().unwrap_or(0)))?;
-        }
-        self.finish(Ending::Requested.status(self.exit_code()))
+fn announce(plan: Plan) -> Result<(), Thrown> {
+    match state().node.get() {
+        Some(node) => node.mark_exiting(),
+        None => state().exiting.set(true),
     }
+    plan.announce.map_or(Ok(()), |code| listeners::emit(Event::Exit, &Emitted::Code(code)).map(drop))
+}
 
-    /// Returns only if a listener handled the error.
-    #[cold]
-    pub fn report_uncaught(&'static self, thrown: &Thrown, origin: Origin) {
-        if let Some(engine) = self.engine() {
-            return engine.report_uncaught(thrown, origin);
+pub(crate) fn request(argument: Option<i32>, site: impl FnOnce() -> Option<String>) -> Result<(), Thrown> {
+    if let Some(node) = state().node.get() {
+        if argument.is_some() {
+            trace::record(|| Record::ExitCode { value: argument, side: Side::Native, site: site() });
         }
-        let message = thrown.message();
-        self.record(|| Record::Uncaught { origin, message });
-        let emitted = Emitted::Exception(thrown.clone(), origin);
-        match self.emit(Event::UncaughtException, &emitted) {
-            // Node's own immediate, which makes the loop drain what the throw left queued.
-            Ok(true) => _ = Process(self).set_immediate(|| ()),
-            Ok(false) => {
-                if !self.exit.exiting.replace(true) {
-                    self.set_exit_code(Some(UNCAUGHT), || None);
-                    _ = self.emit(Event::Exit, &Emitted::Code(UNCAUGHT));
-                }
-                self.print_uncaught(thrown);
-                self.finish(Ending::Crash.status(self.exit_code()));
-            }
-            Err(second) => {
-                self.print_uncaught(&second);
-                self.finish(HANDLER_FAILED);
-            }
-        }
+        return node.exit(argument);
     }
+    let plan = plan(Ending::Requested(argument), site);
+    announce(plan)?;
+    finish(plan.status(code()))
+}
 
-    fn print_uncaught(&'static self, thrown: &Thrown) {
-        let text = format!("Uncaught {thrown:?}\n");
-        _ = std::io::Write::write_all(&mut Process(self).stderr(), text.as_bytes());
-    }
+/// Ends the process for a throw that nothing handled.
+pub(super) fn crash(thrown: &Thrown) -> ! {
+    let plan = plan(Ending::Crash, || None);
+    _ = announce(plan);
+    report_and_finish(thrown, plan.status(code()))
+}
 
-    pub(super) fn emit_before_exit(&'static self) {
-        if let Some(engine) = self.engine() {
-            return engine.emit_before_exit();
-        }
-        let code = Emitted::Code(self.exit_code().unwrap_or(0));
-        let emitted = self.emit(Event::BeforeExit, &code).map(drop);
-        _ = self.survive(emitted).and_then(|()| self.checkpoint());
-    }
+pub(super) fn report_and_finish(thrown: &Thrown, status: i32) -> ! {
+    output::report(&format!("Uncaught {thrown:?}\n"));
+    finish(status)
+}
 
-    pub(super) fn end_naturally(&'static self) -> ! {
-        if self.exit.main_is_unsettled.get() && self.exit_code().unwrap_or(0) == 0 {
-            let warning = b"Warning: the main module's top-level await never settled\n";
-            _ = std::io::Write::write_all(&mut Process(self).stderr(), warning);
-            self.set_exit_code(Some(UNSETTLED_MAIN), || None);
-        }
-        if let Some(engine) = self.engine() {
-            self.finish_with_teardown(engine.emit_exit());
-        }
-        self.exit.exiting.set(true);
-        let announced = self.exit_code().unwrap_or(0);
-        let emitted = self.emit(Event::Exit, &Emitted::Code(announced)).map(drop);
-        _ = self.survive(emitted).and_then(|()| self.checkpoint());
-        self.finish_with_teardown(Ending::Natural { announced }.status(self.exit_code()))
+/// `after_listeners` gets their throw, if any, and runs the jobs that they queued.
+pub(super) fn end_naturally(after_listeners: impl FnOnce(Result<(), Thrown>)) -> ! {
+    let plan = plan(Ending::Natural { main_is_unsettled: state().main_is_unsettled.get() }, || None);
+    if plan.new_code.is_some() {
+        output::report("Warning: the main module's top-level await never settled\n");
     }
+    if let Some(node) = state().node.get() {
+        finish_with_teardown(node.emit_exit());
+    }
+    after_listeners(announce(plan));
+    finish_with_teardown(plan.status(code()))
+}
 
-    fn finish(&'static self, status: i32) -> ! {
-        if let Some(engine) = self.engine() {
-            engine.abandon(status);
-        }
-        self.close_down(status);
-        lifetime::exit(status)
-    }
+fn finish(status: i32) -> ! {
+    state().node.get().into_iter().for_each(|node| node.abandon(status));
+    close_down(status);
+    lifetime::exit(status)
+}
 
-    /// After a natural end, Node's cleanup hooks and finalizers run.
-    pub fn finish_with_teardown(&'static self, status: i32) -> ! {
-        let engine = self.engine();
-        self.close_down(status);
-        engine.into_iter().for_each(Engine::stop);
-        lifetime::exit(status)
-    }
+/// After a natural end, Node's cleanup hooks and finalizers run.
+pub(crate) fn finish_with_teardown(status: i32) -> ! {
+    let node = state().node.get();
+    close_down(status);
+    node.into_iter().for_each(NodeExit::stop);
+    lifetime::exit(status)
+}
 
-    /// The last things that every ending does. Nothing calls into Node afterwards.
-    pub fn close_down(&'static self, status: i32) {
-        if self.exit.finished.replace(true) {
-            return;
-        }
-        self.engine().into_iter().for_each(Engine::surrender_output);
-        if self.trace().is_some() {
-            self.audit();
-        }
-        self.disconnect();
-        self.record_undelivered();
-        self.flush_output_at_exit();
-        self.record(|| Record::Exit { status });
-        startup::restore_stdio();
+/// The last things that every ending does. Nothing calls into Node afterwards.
+pub(crate) fn close_down(status: i32) {
+    if state().finished.replace(true) {
+        return;
     }
-
-    /// Gives Node the code and the flag.
-    #[cfg(feature = "node")]
-    pub(super) fn move_exit_state(&self, engine: &dyn Engine, left_to_node: bool) {
-        if let Some(code) = self.exit.code.get() {
-            engine.set_exit_code(Some(code));
-        }
-        if self.exit.exiting.get() {
-            engine.mark_exiting();
-        }
-        self.exit.left_to_node.set(left_to_node);
-        // Again, so that it runs before the hooks with which libnode tears itself down.
-        self.exit.hooked.set(false);
-        self.hook_exit();
+    output::take_island_backlog();
+    if trace::is_on() {
+        audit::all();
     }
+    owner::disconnect_node();
+    audit::record_undelivered();
+    output::flush_at_exit();
+    trace::record(|| Record::Exit { status });
+    saved_stdio::restore();
 }

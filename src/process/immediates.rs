@@ -1,19 +1,44 @@
-//! Immediates, and the check phase that runs them.
+//! The queue of native immediates.
+//!
+//! They stay in it for as long as Node has none of its own waiting, and no async context is in
+//! play. Otherwise each is *shared*: Node gets an immediate that runs it, which gives it its place.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 
-use super::engine::{Control, Engine};
-use super::jobs::{Interrupted, Job};
-use super::{Core, Process};
-use crate::Outcome;
+use super::contexts;
+use super::job::Job;
+use super::liveness::Keepalive;
+use super::owner::{self, Link, Process, owned_state};
+use super::thrown::{Outcome, Thrown};
 
-/// A callback that waits for the next check phase. Dropping the handle does not clear it.
-#[derive(Clone, Copy, Debug)]
-pub struct Immediate {
-    pub(crate) process: Process,
-    pub(crate) id: u64,
+pub(crate) trait NodeImmediates {
+    /// How many immediates Node has yet to finish, shared ones included.
+    fn waiting(&self) -> usize;
+    /// Queues a call of `run_shared`, at the front of Node's list or at its end.
+    fn share(&self, id: u64, holds: bool, in_front: bool);
+    fn clear(&self, id: u64);
+    fn set_ref(&self, id: u64, holds: bool);
+    /// Runs Node's list with no checkpoint first, as Node does after a handled throw.
+    fn restart(&self);
 }
+
+#[derive(Default)]
+struct State {
+    node: Link<dyn NodeImmediates>,
+    /// By rising id. All of them come before those in Node's list.
+    native: RefCell<VecDeque<Slot>>,
+    /// How many at the front of `native` belong to the check phase in progress.
+    due: Cell<usize>,
+    /// Those with a higher id were queued since JavaScript last ran.
+    settled_up_to: Cell<u64>,
+    /// How many in `native` hold the loop.
+    holding: Cell<usize>,
+    keepalive: Keepalive,
+    /// Each with whether its async context is the plain one.
+    shared: RefCell<BTreeMap<u64, (Slot, bool)>>,
+}
+owned_state!();
 
 struct Slot {
     id: u64,
@@ -22,187 +47,172 @@ struct Slot {
     holds: bool,
 }
 
-#[derive(Default)]
-pub(crate) struct Immediates {
-    /// By rising id.
-    native: RefCell<VecDeque<Slot>>,
-    /// How many at the front of `native` belong to the native check phase in progress.
-    in_phase: Cell<usize>,
-    /// How many in `native` hold the loop.
-    holding: Cell<usize>,
-    /// Those that have a place in Node's list.
-    placed: RefCell<BTreeMap<u64, Slot>>,
+/// A callback that waits for the next check phase. Dropping the handle does not clear it.
+#[derive(Clone, Copy, Debug)]
+pub struct Immediate {
+    _thread: Process,
+    id: u64,
 }
 
 impl Process {
     /// `setImmediate`.
     #[inline]
     pub fn set_immediate<O: Outcome>(self, callback: impl FnOnce() -> O + 'static) -> Immediate {
-        self.0.queue_immediate(Job::new(callback))
+        Immediate::new(self, Job::new(callback))
     }
 }
 
 impl Immediate {
+    #[inline]
+    pub(crate) fn new(process: Process, job: Job) -> Self {
+        Self { _thread: process, id: queue(job) }
+    }
+
     /// `clearImmediate`.
     pub fn clear(&self) {
-        drop(self.edit(Control::Clear, false));
+        let _dropped_last = self.edit(|slot| (slot.job.take(), slot.holds = false));
+        if state().shared.borrow_mut().remove(&self.id).is_some() {
+            state().node.get().into_iter().for_each(|node| node.clear(self.id));
+        }
     }
 
     /// `ref` or `unref`: whether it keeps the process alive, and the loop from sleeping.
     pub fn set_ref(&self, holds: bool) {
-        self.edit(Control::set_ref(holds), holds);
+        self.edit(|slot| slot.holds = holds);
+        if state().shared.borrow().contains_key(&self.id) {
+            state().node.get().into_iter().for_each(|node| node.set_ref(self.id, holds));
+        }
     }
 
     /// `hasRef`, which is false once it has run or was cleared.
     #[must_use]
     pub fn has_ref(&self) -> bool {
-        let immediates = &self.process.0.immediates;
-        let native = immediates.with_native(self.id, |slot| slot.holds);
-        let placed = || Some(immediates.placed.borrow().get(&self.id)?.holds);
-        native.or_else(placed).unwrap_or(false)
+        self.edit(|slot| slot.holds) == Some(true)
     }
 
-    /// Returns a cleared job, to be dropped where nothing is borrowed.
-    fn edit(&self, control: Control, holds: bool) -> Option<Job> {
-        let (core, clears) = (self.process.0, matches!(control, Control::Clear));
-        let immediates = &core.immediates;
-        let native = immediates.with_native(self.id, |slot| {
-            let held = std::mem::replace(&mut slot.holds, holds);
-            let holding = &immediates.holding;
-            holding.update(|count| count + usize::from(holds) - usize::from(held));
-            slot.job.take_if(|_| clears)
-        });
-        if let Some(cleared) = native {
-            return cleared;
-        }
-        let mut slot = immediates.placed.borrow_mut().remove(&self.id)?;
-        core.engine()?.control_immediate(self.id, control);
-        if clears {
-            return slot.job;
-        }
-        slot.holds = holds;
-        immediates.placed.borrow_mut().insert(self.id, slot);
-        None
+    fn edit<T>(&self, edit: impl FnOnce(&mut Slot) -> T) -> Option<T> {
+        let mut native = state().native.borrow_mut();
+        let Ok(index) = native.binary_search_by_key(&self.id, |slot| slot.id) else {
+            return state().shared.borrow_mut().get_mut(&self.id).map(|(slot, _)| edit(slot));
+        };
+        let slot = native.get_mut(index).filter(|slot| slot.job.is_some())?;
+        let (held, edited) = (slot.holds, edit(slot));
+        count_holders(held, slot.holds);
+        Some(edited)
     }
 }
 
-impl Immediates {
-    fn with_native<T>(&self, id: u64, visit: impl FnOnce(&mut Slot) -> T) -> Option<T> {
-        let mut native = self.native.borrow_mut();
-        let index = native.binary_search_by_key(&id, |slot| slot.id).ok()?;
-        native.get_mut(index).filter(|slot| slot.job.is_some()).map(visit)
-    }
+#[inline]
+fn count_holders(leaves: bool, joins: bool) {
+    let State { holding, keepalive, .. } = state();
+    holding.update(|count| count + usize::from(joins) - usize::from(leaves));
+    keepalive.set(holding.get() > 0);
+}
 
-    #[inline]
-    fn pop(&self) -> Option<Job> {
-        let slot = self.native.borrow_mut().pop_front()?;
-        self.holding.update(|count| count - usize::from(slot.holds));
-        slot.job
-    }
+#[inline]
+fn push(slot: Slot) {
+    count_holders(false, slot.holds);
+    state().native.borrow_mut().push_back(slot);
+}
 
-    #[inline]
-    pub fn hold_loop(&self) -> bool {
-        self.holding.get() > 0
-    }
+#[inline]
+pub(super) fn queue(job: Job) -> u64 {
+    let id = owner::new_id();
+    push(Slot { id, job: Some(job), holds: true });
+    id
+}
 
-    #[inline]
-    pub fn unplaced(&self) -> usize {
-        self.native.borrow().len() - self.in_phase.get()
-    }
+/// Whether one waits that keeps the loop from sleeping.
+#[inline]
+pub(super) fn hold_loop() -> bool {
+    state().holding.get() > 0
+}
 
-    #[inline]
-    pub fn has_unplaced(&self) -> bool {
-        self.unplaced() > 0
-    }
+/// How many native ones wait for a later check phase.
+pub(crate) fn waiting() -> usize {
+    state().native.borrow().len() - state().due.get()
+}
 
-    /// Skips cleared ones, and says whether the phase has any left.
-    #[inline]
-    fn phase_continues(&self) -> bool {
-        let is_cleared = |slot: &Slot| slot.job.is_none();
-        while self.in_phase.get() > 0 && self.native.borrow().front().is_some_and(is_cleared) {
-            self.in_phase.update(|count| count - 1);
-            self.pop();
+/// Whether the check phase in progress has any left.
+#[inline]
+pub(super) fn any_due() -> bool {
+    let State { native, due, .. } = state();
+    while due.get() > 0 && native.borrow_mut().pop_front_if(|slot| slot.job.is_none()).is_some() {
+        due.update(|count| count - 1);
+    }
+    due.get() > 0
+}
+
+#[inline]
+pub(super) fn pop_due() -> Option<Job> {
+    let slot = any_due().then(|| state().native.borrow_mut().pop_front())??;
+    state().due.update(|count| count - 1);
+    count_holders(slot.holds, false);
+    slot.job
+}
+
+pub(crate) fn connect(node: &'static dyn NodeImmediates) {
+    state().node.connect(node);
+}
+
+/// JavaScript is about to run, and may queue immediates that must come behind the new native ones.
+#[inline]
+pub(crate) fn share() {
+    let State { node, native, due, settled_up_to, .. } = state();
+    let newest = native.borrow().back().map_or(0, |slot| slot.id);
+    if newest > settled_up_to.get()
+        && let Some(node) = node.get()
+    {
+        let settled = settled_up_to.replace(newest);
+        if node.waiting() > 0 || !contexts::is_plain() {
+            let first_new = native.borrow().partition_point(|slot| slot.id <= settled);
+            share_from(first_new.max(due.get()), node, false);
         }
-        self.in_phase.get() > 0
     }
 }
 
-impl Core {
-    #[inline]
-    pub fn queue_immediate(&'static self, job: Job) -> Immediate {
-        let id = self.new_id();
-        self.immediates.native.borrow_mut().push_back(Slot { id, job: Some(job), holds: true });
-        self.immediates.holding.update(|count| count + 1);
-        Immediate { process: Process(self), id }
+fn share_from(index: usize, node: &dyn NodeImmediates, in_front: bool) {
+    let (mut slots, is_plain) = (state().native.borrow_mut().split_off(index), contexts::is_plain());
+    if in_front {
+        slots.make_contiguous().reverse();
     }
+    for slot in slots.into_iter().filter(|slot| slot.job.is_some()) {
+        let (id, holds) = (slot.id, slot.holds);
+        state().shared.borrow_mut().insert(id, (slot, is_plain));
+        node.share(id, holds, in_front);
+        count_holders(holds, false);
+    }
+}
 
-    pub(super) fn place_immediates(&self, engine: &dyn Engine) {
-        let immediates = &self.immediates;
-        let staying = immediates.in_phase.get();
-        while let Some(slot) = { immediates.native.borrow_mut().remove(staying) } {
-            let (id, holds) = (slot.id, slot.holds);
-            immediates.holding.update(|count| count - usize::from(holds));
-            if slot.job.is_some() {
-                immediates.placed.borrow_mut().insert(id, slot);
-                engine.place_immediate(id, holds);
-            }
+/// Decides who runs the next check phase. It is native if every immediate in it is, and then they
+/// all become due. Otherwise all of them go to Node.
+#[inline]
+pub(super) fn begin_phase() {
+    let State { node, native, due, shared, .. } = state();
+    if let Some(node) = node.get().filter(|_| !native.borrow().is_empty() || !shared.borrow().is_empty()) {
+        share();
+        let all_are_ours = node.waiting() == shared.borrow().len();
+        if !(all_are_ours && contexts::is_plain() && shared.borrow().values().all(|(_, is_plain)| *is_plain))
+        {
+            return share_from(0, node, true);
+        }
+        for (id, (slot, _)) in shared.take() {
+            push(slot);
+            node.clear(id);
         }
     }
+    due.set(native.borrow().len());
+}
 
-    /// Returns false if Node was loaded and has the whole phase to run.
-    #[inline]
-    pub(super) fn run_check_phase(&'static self) -> bool {
-        _ = self.checkpoint();
-        if self.engine().is_some() {
-            return false;
-        }
-        // After a handled throw Node starts over, with no checkpoint before the next immediate.
-        // If the batch is used up by then, it takes the next turn's.
-        loop {
-            if !self.immediates.phase_continues() {
-                if let Some(engine) = self.engine() {
-                    engine.restart_check_phase();
-                    return true;
-                }
-                self.immediates.in_phase.set(self.immediates.unplaced());
-            }
-            if self.run_batch().is_ok() {
-                return true;
-            }
-        }
-    }
+/// After a handled throw in a phase's last immediate, Node goes on with the next turn's.
+pub(super) fn restart_phase() {
+    share();
+    let Some(node) = state().node.get() else { return begin_phase() };
+    share_from(0, node, true);
+    node.restart();
+}
 
-    #[inline]
-    fn run_batch(&'static self) -> Result<(), Interrupted> {
-        let immediates = &self.immediates;
-        while immediates.phase_continues() {
-            immediates.in_phase.update(|count| count - 1);
-            self.survive(immediates.pop().map_or(Ok(()), Job::run))?;
-            if immediates.phase_continues() {
-                self.checkpoint()?;
-            } else {
-                _ = self.checkpoint();
-            }
-        }
-        Ok(())
-    }
-
-    /// An immediate's placeholder has come up.
-    ///
-    /// If all it does is queue one more, and the turn in between would run nothing, that one runs
-    /// here.
-    #[cfg(feature = "node")]
-    pub fn run_placed_immediate(&'static self, id: u64) -> Result<(), crate::Thrown> {
-        let immediates = &self.immediates;
-        let slot = immediates.placed.borrow_mut().remove(&id);
-        slot.and_then(|slot| slot.job).map_or(Ok(()), Job::run)?;
-        for _ in 0..super::hosted::SKIPPED_TURNS {
-            let alone = immediates.unplaced() == 1 && immediates.hold_loop();
-            if !alone || self.has_jobs() || !self.next_poll_is_empty() {
-                break;
-            }
-            immediates.pop().map_or(Ok(()), Job::run)?;
-        }
-        Ok(())
-    }
+pub(crate) fn run_shared(id: u64) -> Result<(), Thrown> {
+    let shared = state().shared.borrow_mut().remove(&id);
+    shared.and_then(|(slot, _)| slot.job).map_or(Ok(()), Job::run)
 }

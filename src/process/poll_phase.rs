@@ -3,212 +3,137 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::io;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 use std::time::Duration;
 
-use super::engine::Context;
-use super::jobs::Job;
-use super::sources::Demand;
-use super::{Core, Process};
+use super::contexts::{self, Context};
+use super::descriptors::{self, Token};
+use super::job::Job;
+use super::liveness::Keepalive;
+use super::owner::{Process, owned_state};
+use super::thrown::Outcome;
+use super::watches::{self, Interest};
+use super::{callbacks, children, deliveries, immediates, output, signals, sources, tasks};
+use crate::Signal;
+use crate::state::liveness::Patience;
 use crate::sys::handler::Inbox;
-use crate::sys::poller::{EventFlags, Poller};
-use crate::{Interest, Outcome};
 
-/// What a descriptor in the core's epoll stands for.
-#[derive(Clone, Copy)]
-pub(super) enum Token {
-    Wake,
-    Children,
-    Output(usize),
-    Watch { fd: RawFd, id: u32 },
-}
-
-impl Token {
-    pub fn encode(self) -> u64 {
-        match self {
-            Self::Wake => 0,
-            Self::Output(fd) => fd as u64,
-            Self::Children => 3,
-            Self::Watch { fd, id } => (fd as u64 + 1) << 32 | u64::from(id),
-        }
-    }
-
-    fn decode(token: u64) -> Self {
-        match token {
-            0 => Self::Wake,
-            1 | 2 => Self::Output(token as usize),
-            3 => Self::Children,
-            _ => Self::Watch { fd: ((token >> 32) - 1) as RawFd, id: token as u32 },
-        }
-    }
-}
-
-pub(crate) struct PollPhase {
-    pub(super) poller: Poller,
-    /// One bit for each descriptor whose writer has a queue.
-    pub(super) output_waits: Cell<u8>,
-    ready: Cell<Vec<(u64, EventFlags)>>,
-    deferred: RefCell<VecDeque<(Context, Job)>>,
+#[derive(Default)]
+struct State {
+    deferred: RefCell<VecDeque<(Context, Job, Keepalive)>>,
     /// How many deferred callbacks were queued before this phase.
     deferred_due: Cell<usize>,
-    /// Where the queue ended when libuv began to report its children. Later ones wait a turn.
-    pub(super) read_limit: Cell<Option<u64>>,
-    /// Whether deliveries were waiting when the poll returned. Later ones wait a turn.
-    pub(super) signals_due: Cell<bool>,
+    /// Where the queue ended when libuv began to report its children. Later signals wait a turn.
+    read_limit: Cell<Option<u64>>,
+    /// Whether signals were waiting when the poll returned. Later ones wait a turn.
+    signals_due: Cell<bool>,
     children_due: Cell<bool>,
-    pub(super) has_begun: Cell<bool>,
+    has_begun: Cell<bool>,
 }
-
-impl PollPhase {
-    pub fn new(inbox: &Inbox) -> io::Result<Self> {
-        let poller = Poller::new()?;
-        let wake = inbox.wake_descriptor().as_raw_fd();
-        poller.watch(wake, Token::Wake.encode(), EventFlags::IN | EventFlags::ET)?;
-        Ok(Self {
-            poller,
-            output_waits: Cell::new(0),
-            ready: Cell::default(),
-            deferred: RefCell::default(),
-            deferred_due: Cell::new(0),
-            read_limit: Cell::new(None),
-            signals_due: Cell::new(false),
-            children_due: Cell::new(false),
-            has_begun: Cell::new(false),
-        })
-    }
-}
+owned_state!();
 
 impl Process {
     /// Runs a callback in the next poll phase, where Node runs the completion of a file operation.
     pub fn defer<O: Outcome>(self, callback: impl FnOnce() -> O + 'static) {
-        self.0.defer(Job::new(callback));
-    }
-
-    /// A descriptor that turns readable when [`Process::dispatch`] has signals, children, output
-    /// or watches to serve, for a program that runs a loop of its own.
-    #[must_use]
-    pub fn descriptor(self) -> BorrowedFd<'static> {
-        self.0.poll.poller.as_fd()
-    }
-
-    /// Runs a checkpoint and one poll phase, without blocking. Timers and immediates, and all of
-    /// the island's I/O, run only under [`Process::run`].
-    ///
-    /// Inside a callback that procstate runs, this does nothing.
-    pub fn dispatch(self) {
-        let core = self.0;
-        core.outside_callbacks(|| {
-            _ = core.checkpoint();
-            core.begin_poll();
-            core.poll_descriptors(Some(Duration::ZERO));
-            core.finish_poll();
-            core.after_check();
-            if core.io_demand().ready {
-                core.inbox.wake();
-            }
-        });
+        let deferred = (contexts::capture(), Job::new(callback), Keepalive::holding());
+        state().deferred.borrow_mut().push_back(deferred);
     }
 }
 
-impl Core {
-    pub fn defer(&self, job: Job) {
-        let context = self.capture_context();
-        self.poll.deferred.borrow_mut().push_back((context, job));
-        self.link.io_stale.set(true);
-    }
+/// Whether the program's first poll phase has begun.
+pub(crate) fn has_begun() -> bool {
+    state().has_begun.get()
+}
 
-    /// What native I/O asks of the next poll.
-    #[inline]
-    pub(super) fn io_demand(&'static self) -> Demand {
-        let mut demand = self.read_sources();
-        let next_turn = self.native_loop.lingering.get() || !self.poll.deferred.borrow().is_empty();
-        demand.alive |= next_turn
-            || self.native_loop.is_held()
-            || self.watches.hold_loop()
-            || self.children.hold_loop()
-            || self.poll.output_waits.get() != 0;
-        demand.ready |= next_turn || self.has_news();
-        demand
-    }
+#[inline]
+fn has_signals() -> bool {
+    Inbox::get().peek().is_some()
+}
 
-    /// Whether the handler or another thread has left something.
-    #[inline]
-    pub(super) fn has_news(&self) -> bool {
-        self.has_deliveries() || self.has_remote_wakes() || self.sigchld_announces_children()
-    }
+/// Whether the signal handler or another thread has left something.
+#[inline]
+pub(super) fn has_news() -> bool {
+    has_signals() || tasks::has_messages() || children::were_signalled()
+}
 
-    /// Whether the core's epoll holds more than the wake-up descriptor.
-    #[inline]
-    pub(super) fn has_descriptors(&self) -> bool {
-        self.watches.any() || self.children.any() || self.poll.output_waits.get() != 0
-    }
+/// How long native I/O lets the next poll block.
+#[inline]
+pub(super) fn patience() -> Patience {
+    sources::read().unless(signals::is_closing() || !state().deferred.borrow().is_empty() || has_news())
+}
 
-    #[inline]
-    pub(super) fn begin_poll(&self) {
-        self.poll.has_begun.set(true);
-        self.poll.deferred_due.set(self.poll.deferred.borrow().len());
-        self.poll.signals_due.set(self.has_deliveries());
-    }
+/// Whether the core's epoll holds more than the wake-up descriptor.
+#[inline]
+pub(super) fn has_descriptors() -> bool {
+    watches::any() || children::any() || output::is_waiting()
+}
 
-    /// Waits on the core's epoll. Runs watches, and notes the rest for `finish_poll`.
-    pub(super) fn poll_descriptors(&'static self, timeout: Option<Duration>) {
-        let mut ready = self.poll.ready.take();
-        self.poll.poller.wait(timeout, &mut ready);
-        if self.native_loop.is_running() && self.engine().is_none() {
-            self.inbox.queue.stay_awake();
+#[inline]
+pub(super) fn begin() {
+    let state = state();
+    state.has_begun.set(true);
+    state.deferred_due.set(state.deferred.borrow().len());
+    state.signals_due.set(has_signals());
+}
+
+/// Waits on the core's epoll, and calls `woken`. Runs watches, and notes the rest for `finish`.
+pub(super) fn poll(timeout: Option<Duration>, woken: fn()) {
+    let note_signals = || {
+        woken();
+        state().signals_due.update(|due| due || has_signals());
+    };
+    descriptors::wait(timeout, note_signals, |token, flags| match token {
+        Token::Wake => {}
+        Token::Children => state().children_due.set(true),
+        Token::Output(fd) => output::on_writable(fd).into_iter().for_each(|job| callbacks::run(&None, job)),
+        Token::Watch { fd, id } => watches::dispatch(fd, Some(id), Interest::from_flags(flags)),
+    });
+}
+
+/// The work that Node does before it reads its signal pipe.
+#[inline]
+fn run_completions() {
+    sources::dispatch_due();
+    for _ in 0..state().deferred_due.take() {
+        let deferred = state().deferred.borrow_mut().pop_front();
+        deferred.into_iter().for_each(|(context, job, _)| callbacks::run(&context, job));
+    }
+    tasks::read_messages();
+}
+
+#[inline]
+pub(super) fn finish() {
+    run_completions();
+    let children_due = state().children_due.take() || children::were_signalled();
+    if state().signals_due.take() || children_due {
+        // A child's SIGCHLD is sure to have been sent only once it can be reaped.
+        if children_due && signals::is_armed(Signal::CHLD) {
+            children::reap();
         }
-        self.poll.signals_due.update(|due| due || self.has_deliveries());
-        for (token, flags) in ready.drain(..) {
-            match Token::decode(token) {
-                Token::Wake => {}
-                Token::Children => self.poll.children_due.set(true),
-                Token::Output(fd) => self.on_writable(fd),
-                Token::Watch { fd, id } => self.dispatch_watch(fd, Some(id), Interest::from_flags(flags)),
-            }
-        }
-        self.poll.ready.set(ready);
+        deliveries::dispatch(state().read_limit.take(), Some(children::reap_and_report));
     }
+}
 
-    /// The work that Node does before it reads its signal pipe.
-    #[inline]
-    pub(super) fn run_completions(&'static self) {
-        if self.sources.any() {
-            self.dispatch_due_sources();
-        }
-        for _ in 0..self.poll.deferred_due.take() {
-            let deferred = self.poll.deferred.borrow_mut().pop_front();
-            self.link.io_stale.set(true);
-            if let Some((context, job)) = deferred {
-                self.run_callback(&context, job);
-            }
-        }
-        if self.has_remote_wakes() {
-            self.run_remote_wakes();
-        }
-    }
+/// Node's loop is about to poll. Returns how long it may block.
+pub(crate) fn before_node_polls() -> Patience {
+    // A stale wake-up would pass for a signal that came before the poll returned.
+    Inbox::get().cancel_wake();
+    Inbox::get().queue.fall_asleep();
+    let patience = patience().unless(immediates::hold_loop());
+    begin();
+    patience
+}
 
-    #[inline]
-    pub(super) fn finish_poll(&'static self) {
-        self.run_completions();
-        let children_due = self.poll.children_due.take() || self.sigchld_announces_children();
-        if self.poll.signals_due.take() || children_due {
-            // A child's SIGCHLD is sure to have been sent only once it can be reaped.
-            if children_due && self.is_armed(crate::Signal::CHLD) {
-                self.reap_children();
-            }
-            self.dispatch_deliveries(Some(&|| {
-                if self.children.any() {
-                    self.reap_children();
-                }
-                self.report_children(None);
-            }));
-            self.poll.read_limit.set(None);
-        }
-    }
+/// Node's loop has found the core's epoll readable.
+pub(crate) fn serve_descriptors() {
+    poll(Some(Duration::ZERO), || ());
+}
 
-    #[cfg(feature = "node")]
-    pub(super) fn report_children_later(&self) {
-        self.poll.children_due.set(true);
-    }
+/// libuv is about to report its children, so whatever arrived before their ends goes first.
+/// Says whether native children have ended too.
+pub(crate) fn before_island_children() -> bool {
+    run_completions();
+    state().read_limit.update(|limit| limit.or(Some(Inbox::get().queue.end())));
+    deliveries::dispatch(state().read_limit.get(), None);
+    state().children_due.set(true);
+    children::reap()
 }

@@ -2,15 +2,15 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt;
-use std::pin::Pin;
+use std::pin::{Pin, pin};
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use super::jobs::Job;
+use super::job::Job;
+use super::owner::Process;
 use super::rejections::Rejection;
-use super::thrown::guarded;
-use super::{Core, Process};
-use crate::{Outcome, Thrown};
+use super::thrown::{Outcome, Thrown, guarded};
+use super::{contexts, jobs, tasks};
 
 /// A value that arrives later. Await it in a task, or react with [`Promise::then`].
 ///
@@ -22,7 +22,7 @@ pub struct Promise<T>(Form<T>);
 #[derive(Clone)]
 enum Form<T> {
     /// Fulfilled from the start, so there is nothing to share and nothing to allocate.
-    Fulfilled(&'static Core, T),
+    Fulfilled(T),
     Shared(Rc<Shared<T>>),
 }
 
@@ -30,9 +30,9 @@ enum Form<T> {
 pub struct Resolver<T>(Rc<Shared<T>>);
 
 struct Shared<T> {
-    core: &'static Core,
     result: OnceCell<Result<T, Thrown>>,
-    reactions: RefCell<Vec<Reaction>>,
+    /// `None` once the resolver is gone, as nothing would run or free a reaction then.
+    reactions: RefCell<Option<Vec<Reaction>>>,
     unhandled: Cell<Option<Rc<Rejection>>>,
 }
 
@@ -41,28 +41,49 @@ enum Reaction {
     Run(Job),
 }
 
+fn pending<T>() -> (Promise<T>, Resolver<T>) {
+    let reactions = RefCell::new(Some(Vec::new()));
+    let shared = Rc::new(Shared { result: OnceCell::new(), reactions, unhandled: Cell::new(None) });
+    (Promise(Form::Shared(Rc::clone(&shared))), Resolver(shared))
+}
+
 impl Process {
     /// A pending promise and the means to settle it.
     #[must_use]
     pub fn promise<T>(self) -> (Promise<T>, Resolver<T>) {
-        let shared = Rc::new(Shared {
-            core: self.0,
-            result: OnceCell::new(),
-            reactions: RefCell::default(),
-            unhandled: Cell::new(None),
-        });
-        (Promise(Form::Shared(Rc::clone(&shared))), Resolver(shared))
+        pending()
     }
 
     /// `Promise.resolve(value)`.
     pub fn resolved<T>(self, value: T) -> Promise<T> {
-        Promise(Form::Fulfilled(self.0, value))
+        Promise(Form::Fulfilled(value))
     }
 
     /// `Promise.reject(reason)`.
     pub fn rejected<T>(self, reason: impl Into<Thrown>) -> Promise<T> {
         let (promise, resolver) = self.promise();
         resolver.reject(reason);
+        promise
+    }
+
+    /// Starts a future as JavaScript starts an async function: it runs at once, up to its first
+    /// `await`, and goes on as promise jobs. An error or a panic rejects the promise.
+    ///
+    /// Any future may be awaited, and woken from any thread. A waiting task does not keep the
+    /// process alive; [`Process::hold`] does. One that nothing can wake any more is dropped.
+    pub fn start_task<T: 'static>(
+        self,
+        future: impl Future<Output = Result<T, Thrown>> + 'static,
+    ) -> Promise<T> {
+        let (promise, resolver) = self.promise();
+        let settling = async move {
+            let mut future = pin!(future);
+            let result = std::future::poll_fn(|context| {
+                guarded(|| Ok(future.as_mut().poll(context))).unwrap_or_else(|panic| Poll::Ready(Err(panic)))
+            });
+            resolver.settle(result.await);
+        };
+        tasks::start(Box::pin(settling));
         promise
     }
 }
@@ -80,17 +101,16 @@ impl<T> Resolver<T> {
 
     pub(crate) fn settle(self, result: Result<T, Thrown>) {
         let shared = &self.0;
-        let reactions = shared.reactions.take();
+        let reactions = shared.reactions.take().unwrap_or_default();
         if let Err(reason) = shared.result.get_or_init(|| result)
             && reactions.is_empty()
         {
-            let rejection = shared.core.track_rejection(reason.clone());
-            shared.unhandled.set(Some(rejection));
+            shared.unhandled.set(Some(Rejection::track(reason.clone())));
         }
         for reaction in reactions {
             match reaction {
                 Reaction::Wake(waker) => waker.wake(),
-                Reaction::Run(job) => shared.core.queue_microtask(job),
+                Reaction::Run(job) => jobs::queue_microtask(job),
             }
         }
     }
@@ -98,27 +118,19 @@ impl<T> Resolver<T> {
 
 impl<T> Form<T> {
     #[inline]
-    fn core(&self) -> &'static Core {
-        match self {
-            Self::Fulfilled(core, _) => core,
-            Self::Shared(shared) => shared.core,
-        }
-    }
-
-    #[inline]
     fn result(&self) -> Option<Result<&T, &Thrown>> {
         match self {
-            Self::Fulfilled(_, value) => Some(Ok(value)),
+            Self::Fulfilled(value) => Some(Ok(value)),
             Self::Shared(shared) => shared.result.get().map(Result::as_ref),
         }
     }
 
     /// Notes that the promise has a handler, and returns its reactions if it is still pending.
     #[inline]
-    fn subscribe(&self) -> Option<&RefCell<Vec<Reaction>>> {
+    fn subscribe(&self) -> Option<&RefCell<Option<Vec<Reaction>>>> {
         let Self::Shared(shared) = self else { return None };
         if let Some(rejection) = shared.unhandled.take() {
-            shared.core.rejection_handled(&rejection);
+            rejection.mark_handled();
         }
         shared.result.get().is_none().then_some(&shared.reactions)
     }
@@ -127,19 +139,21 @@ impl<T> Form<T> {
 impl<T: Clone + 'static> Promise<T> {
     /// Calls `reaction` with the result. Its throw rejects the promise that this returns.
     pub fn then<O: Outcome>(&self, reaction: impl FnOnce(Result<T, Thrown>) -> O + 'static) -> Promise<()> {
-        let core = self.0.core();
-        let (next, resolver) = Process(core).promise();
-        let context = core.capture_context();
-        let form = self.0.clone();
+        let (next, resolver) = pending();
+        let (context, form) = (contexts::capture(), self.0.clone());
         let react = Job::new(move || {
             if let Some(result) = form.result() {
                 resolver.settle(guarded(|| reaction(result.cloned().map_err(Thrown::clone)).into_result()));
             }
         });
-        let job = Job::new(move || core.in_context(&context, react));
+        let job = Job::new(move || contexts::run_in(&context, react));
         match self.0.subscribe() {
-            Some(reactions) => reactions.borrow_mut().push(Reaction::Run(job)),
-            None => core.queue_microtask(job),
+            Some(reactions) => {
+                if let Some(reactions) = reactions.borrow_mut().as_mut() {
+                    reactions.push(Reaction::Run(job));
+                }
+            }
+            None => jobs::queue_microtask(job),
         }
         next
     }
@@ -192,14 +206,15 @@ impl<T: Clone> Future for PromiseFuture<T> {
             return Poll::Ready(result.cloned().map_err(Thrown::clone));
         }
         match form.subscribe() {
-            None => form.core().wake(waker),
+            None => tasks::wake(waker),
             Some(reactions) => {
-                let mut reactions = reactions.borrow_mut();
                 let is_ours = |reaction: &Reaction| match reaction {
                     Reaction::Wake(known) => known.will_wake(waker),
                     Reaction::Run(_) => false,
                 };
-                if first || !reactions.iter().any(is_ours) {
+                if let Some(reactions) = reactions.borrow_mut().as_mut()
+                    && (first || !reactions.iter().any(is_ours))
+                {
                     reactions.push(Reaction::Wake(waker.clone()));
                 }
             }

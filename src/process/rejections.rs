@@ -3,76 +3,86 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use super::Core;
-use super::engine::{Engine, Held};
-use super::jobs::Interrupted;
-use crate::{Emitted, Event, Origin, Thrown};
+use super::held::Held;
+use super::listener::Emitted;
+use super::listeners;
+use super::owner::{Link, owned_state};
+use super::thrown::Thrown;
+use super::uncaught::{self, Interrupted};
+use crate::Event;
+use crate::state::exit::Origin;
+
+pub(crate) trait NodeRejections {
+    /// Makes a rejected island promise, so that Node does the reporting.
+    fn mirror(&self, reason: &Thrown) -> Option<Held>;
+    fn mark_handled(&self, mirror: &Held);
+    /// Reports a rejection that is already known to be unhandled. The error is a listener's throw.
+    fn report_unhandled(&self, reason: &Thrown) -> Result<(), Thrown>;
+}
+
+#[derive(Default)]
+struct State {
+    node: Link<dyn NodeRejections>,
+    pending: RefCell<Vec<Rc<Rejection>>>,
+}
+owned_state!();
 
 pub(crate) struct Rejection {
     reason: Thrown,
     handled: Cell<bool>,
-    /// The island promise that stands for this one after the switch.
+    /// The island promise that stands for this one once Node is loaded.
     mirror: Cell<Option<Held>>,
 }
 
-#[derive(Default)]
-pub(crate) struct Rejections(RefCell<Vec<Rc<Rejection>>>);
-
-impl Rejections {
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.0.borrow().is_empty()
+impl Rejection {
+    /// It is reported after the next checkpoint, unless `mark_handled` comes first.
+    pub fn track(reason: Thrown) -> Rc<Self> {
+        let rejection = Rc::new(Self { reason, handled: Cell::new(false), mirror: Cell::new(None) });
+        state().pending.borrow_mut().push(Rc::clone(&rejection));
+        state().node.get().into_iter().for_each(leave_to_node);
+        rejection
     }
 
-    /// Leaves the pending ones to Node.
-    pub(super) fn mirror(&self, engine: &dyn Engine) {
-        for rejection in self.0.take() {
-            if !rejection.handled.get() {
-                let mirror = engine.mirror_rejection(&rejection.reason);
-                rejection.mirror.set(mirror);
-            }
+    pub fn mark_handled(&self) {
+        self.handled.set(true);
+        if let (Some(mirror), Some(node)) = (self.mirror.take(), state().node.get()) {
+            node.mark_handled(&mirror);
         }
     }
 }
 
-impl Core {
-    /// It is reported after the next checkpoint, unless `rejection_handled` comes first.
-    pub fn track_rejection(&self, reason: Thrown) -> Rc<Rejection> {
-        let rejection = Rc::new(Rejection { reason, handled: Cell::new(false), mirror: Cell::new(None) });
-        self.rejections.0.borrow_mut().push(Rc::clone(&rejection));
-        if let Some(engine) = self.engine() {
-            self.rejections.mirror(engine);
-        }
-        rejection
-    }
+pub(crate) fn connect(node: &'static dyn NodeRejections) {
+    state().node.connect(node);
+    leave_to_node(node);
+}
 
-    pub fn rejection_handled(&self, rejection: &Rejection) {
-        rejection.handled.set(true);
-        if let (Some(mirror), Some(engine)) = (rejection.mirror.take(), self.engine()) {
-            engine.rejection_handled(&mirror);
-        }
-    }
+fn take_unhandled() -> Vec<Rc<Rejection>> {
+    state().pending.take().into_iter().filter(|rejection| !rejection.handled.get()).collect()
+}
 
-    /// As in Node, the whole batch is reported with no job in between, and a listener's throw
-    /// loses the rest of it.
-    pub(super) fn report_rejections(&'static self) -> Result<(), Interrupted> {
-        let mut batch = self.rejections.0.take();
-        batch.retain(|rejection| !rejection.handled.get());
-        for rejection in batch {
-            let reason = &rejection.reason;
-            if let Some(engine) = self.engine() {
-                engine.report_rejection(reason).then_some(()).ok_or(Interrupted)?;
-                continue;
-            }
-            let emitted = Emitted::Rejection(reason.clone());
-            match self.emit(Event::UnhandledRejection, &emitted) {
-                Ok(true) => {}
-                Ok(false) => self.report_uncaught(&as_error(reason), Origin::UnhandledRejection),
-                Err(thrown) => self.survive(Err(thrown))?,
-            }
-        }
-        Ok(())
+fn leave_to_node(node: &dyn NodeRejections) {
+    take_unhandled().iter().for_each(|rejection| rejection.mirror.set(node.mirror(&rejection.reason)));
+}
+
+#[inline]
+pub(super) fn any() -> bool {
+    !state().pending.borrow().is_empty()
+}
+
+/// As in Node, the whole batch is reported with no job in between, and a listener's throw loses the
+/// rest of it.
+pub(super) fn report() -> Result<(), Interrupted> {
+    take_unhandled().iter().try_for_each(|rejection| uncaught::survive(report_one(&rejection.reason)))
+}
+
+fn report_one(reason: &Thrown) -> Result<(), Thrown> {
+    if let Some(node) = state().node.get() {
+        return node.report_unhandled(reason);
     }
+    if !listeners::emit(Event::UnhandledRejection, &Emitted::Rejection(reason.clone()))? {
+        uncaught::report(&as_error(reason), Origin::UnhandledRejection);
+    }
+    Ok(())
 }
 
 fn as_error(reason: &Thrown) -> Thrown {

@@ -1,58 +1,50 @@
-//! Arming signals, and turning queued deliveries into emits.
+//! Which signals are caught.
+//!
+//! A signal's name is *armed* while its deliveries are kept for listeners. As in Node, that is a state
+//! of its own: a name can be armed with no listener, and the reverse.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 
 use rustix::process::Pid;
 
-use super::jobs::Job;
-use super::trace::Record;
-use super::{Core, Process};
+use super::liveness::Keepalive;
+use super::owner::{Link, Process, owned_state};
+use super::trace::{self, Record};
+use crate::state::liveness::Closing;
 use crate::sys::dispositions::{self, Claim, Disposition};
-use crate::sys::handler::Delivery;
+use crate::sys::handler::Inbox;
 use crate::sys::{lifetime, send};
-use crate::{Emitted, Error, Event, Result, Signal};
+use crate::{Error, Result, Signal};
 
-/// libuv reads this many deliveries at a time, and reads again only after a full batch.
-const BATCH: u64 = 32;
-
-pub(crate) struct Signals {
-    /// By event key: the queue position from which deliveries count, while the name is armed.
-    armed_since: [Cell<Option<u64>>; 256],
-    claims: RefCell<[Claim; Signal::MAX as usize + 1]>,
-    /// Whether children need SIGCHLD caught, with or without a listener.
-    children_need_sigchld: Cell<bool>,
-    overflow_recorded: Cell<u64>,
+pub(crate) trait NodeSignals {
+    /// While pinned, libuv neither installs nor removes its SIGCHLD handler.
+    fn pin_libuv_sigchld(&self, pinned: bool);
 }
 
-impl Default for Signals {
-    fn default() -> Self {
-        Self {
-            armed_since: [const { Cell::new(None) }; _],
-            claims: RefCell::new(std::array::from_fn(|_| Claim::default())),
-            children_need_sigchld: Cell::new(false),
-            overflow_recorded: Cell::new(0),
-        }
-    }
+/// What native children need SIGCHLD for.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum ChildrenNeed {
+    #[default]
+    Nothing,
+    /// To place their ends among other signals, if any is armed.
+    Order,
+    /// They have no pidfd, or the kernel would throw their statuses away.
+    Status,
 }
 
-impl Signals {
-    fn since(&self, signal: Signal) -> &Cell<Option<u64>> {
-        &self.armed_since[usize::from(Event::Signal(signal).key())]
-    }
-
-    pub fn is_armed(&self, signal: Signal) -> bool {
-        self.since(signal).get().is_some()
-    }
-
-    /// Whether any name of this number is armed.
-    pub fn is_queued(&self, signal: Signal) -> bool {
-        signal.all_names().any(|name| self.is_armed(name))
-    }
-
-    pub fn needs_handler(&self, signal: Signal) -> bool {
-        self.is_queued(signal) || (signal == Signal::CHLD && self.children_need_sigchld.get())
-    }
+#[derive(Default)]
+struct State {
+    node: Link<dyn NodeSignals>,
+    /// For each armed name, the position in the delivery queue from which deliveries count.
+    armed_since: RefCell<BTreeMap<Signal, u64>>,
+    claims: RefCell<BTreeMap<i32, Claim>>,
+    children_need: Cell<ChildrenNeed>,
+    is_caught_for_children: Cell<bool>,
+    closing: Cell<Closing>,
+    closing_keepalive: Keepalive,
 }
+owned_state!();
 
 impl Process {
     /// Sends a signal to one process.
@@ -78,166 +70,129 @@ impl Process {
     /// How many deliveries were lost so far because 4096 were already waiting.
     #[must_use]
     pub fn lost_deliveries(self) -> u64 {
-        self.0.inbox.queue.overflow()
+        Inbox::get().queue.overflow()
     }
 }
 
-impl Core {
-    pub fn is_armed(&self, signal: Signal) -> bool {
-        self.signals.is_queued(signal)
+pub(crate) fn connect(node: &'static dyn NodeSignals) {
+    state().node.connect(node);
+    if needs_handler(Signal::CHLD) {
+        rise_above_libuv();
     }
+}
 
-    /// Arming is state of its own: a name can be armed with no listener, and the reverse.
-    pub fn arm(&self, signal: Signal) -> Result<()> {
-        if !signal.is_catchable() {
-            return Err(Error::Uncatchable(signal));
-        }
-        if self.signals.is_armed(signal) {
-            return Ok(());
-        }
-        let since = self.inbox.queue.end();
+pub(super) fn armed_since(signal: Signal) -> Option<u64> {
+    state().armed_since.borrow().get(&signal).copied()
+}
+
+/// Whether any name of this signal's number is armed.
+pub(crate) fn is_armed(signal: Signal) -> bool {
+    signal.all_names().any(|name| armed_since(name).is_some())
+}
+
+fn needs_handler(signal: Signal) -> bool {
+    is_armed(signal) || (signal == Signal::CHLD && state().is_caught_for_children.get())
+}
+
+fn with_claim<T>(signal: Signal, visit: impl FnOnce(&mut Claim) -> T) -> T {
+    visit(state().claims.borrow_mut().entry(signal.number()).or_default())
+}
+
+pub(crate) fn arm(signal: Signal) -> Result<()> {
+    if !signal.is_catchable() {
+        return Err(Error::Uncatchable(signal));
+    }
+    let since = Inbox::get().queue.end();
+    if !is_armed(signal) {
         dispositions::set_queued(signal.number(), true);
-        self.take_handler(signal, false).inspect_err(|_| dispositions::set_queued(signal.number(), false))?;
-        self.signals.since(signal).set(Some(since));
-        Ok(())
+        take_handler(signal, false).inspect_err(|_| dispositions::set_queued(signal.number(), false))?;
+        trace::record(|| Record::Disposition { signal, to: Disposition::Caught });
     }
+    state().armed_since.borrow_mut().entry(signal).or_insert(since);
+    serve_children(state().children_need.get());
+    Ok(())
+}
 
-    /// Deliveries that are still queued are dropped, even if the name is armed again at once.
-    pub fn disarm(&self, signal: Signal) {
-        if let Some(since) = self.signals.since(signal).take() {
-            self.give_up_handler(signal);
-            dispositions::set_queued(signal.number(), self.signals.is_queued(signal));
-            self.linger(self.inbox.last_waiting(signal.number()).filter(|&position| position >= since));
+/// Deliveries that are still queued are dropped, even if the name is armed again at once.
+pub(crate) fn disarm(signal: Signal) {
+    let Some(since) = state().armed_since.borrow_mut().remove(&signal) else { return };
+    if !is_armed(signal) {
+        let to = give_up_handler(signal);
+        dispositions::set_queued(signal.number(), false);
+        trace::record(|| Record::Disposition { signal, to });
+    }
+    let last_delivery = Inbox::get().last_waiting(signal.number()).filter(|&position| position >= since);
+    set_closing(state().closing.get().begin(last_delivery));
+}
+
+/// No loop will run any more, so no signal may be swallowed for one.
+pub(super) fn give_all_back() {
+    state().claims.borrow_mut().values_mut().for_each(Claim::restore_anything);
+    serve_children(ChildrenNeed::Nothing);
+    let armed = state().armed_since.borrow().clone();
+    armed.into_keys().for_each(disarm);
+}
+
+/// A need lasts until `Nothing` is given.
+pub(super) fn serve_children(need: ChildrenNeed) {
+    let State { children_need, is_caught_for_children: is_caught, armed_since, .. } = state();
+    children_need.set(if need == ChildrenNeed::Nothing { need } else { need.max(children_need.get()) });
+    match need {
+        ChildrenNeed::Nothing if is_caught.take() => _ = give_up_handler(Signal::CHLD),
+        ChildrenNeed::Nothing => {}
+        ChildrenNeed::Order if armed_since.borrow().is_empty() => {}
+        _ if is_caught.get() => {}
+        _ => {
+            is_caught.set(take_handler(Signal::CHLD, true).is_ok());
+            Inbox::get().look_for_ended_children();
         }
     }
+}
 
-    /// For children that have no pidfd, or whose statuses the kernel would throw away.
-    pub(super) fn catch_sigchld_for_children(&self, needed: bool) {
-        let need = &self.signals.children_need_sigchld;
-        if needed && !need.get() {
-            need.set(self.take_handler(Signal::CHLD, true).is_ok());
-        } else if !needed && need.take() {
-            self.give_up_handler(Signal::CHLD);
-        }
-    }
-
-    fn take_handler(&self, signal: Signal, keep_ignored: bool) -> Result<()> {
-        if self.signals.needs_handler(signal) {
-            return Ok(());
-        }
-        let number = signal.number();
-        self.signals.claims.borrow_mut()[number as usize]
-            .install(number, keep_ignored)
-            .map_err(|error| Error::os(format!("catch {signal}"), error))?;
+fn take_handler(signal: Signal, keep_ignored: bool) -> Result<()> {
+    if !needs_handler(signal) {
+        let installed = with_claim(signal, |claim| claim.install(signal.number(), keep_ignored));
+        installed.map_err(|error| Error::os(format!("catch {signal}"), error))?;
         if signal == Signal::CHLD {
-            self.rise_above_libuv();
-        }
-        let to = Disposition::Caught;
-        self.record(|| Record::Disposition { signal, to });
-        Ok(())
-    }
-
-    pub(super) fn rise_above_libuv(&self) {
-        let claim = &mut self.signals.claims.borrow_mut()[libc::SIGCHLD as usize];
-        if let Some(engine) = self.engine()
-            && !claim.is_above_libuv()
-        {
-            claim.rise_above_libuv(|| engine.pin_libuv_sigchld(true));
+            rise_above_libuv();
         }
     }
+    Ok(())
+}
 
-    fn give_up_handler(&self, signal: Signal) {
-        if self.signals.needs_handler(signal) {
-            return;
+fn rise_above_libuv() {
+    with_claim(Signal::CHLD, |claim| {
+        if let Some(node) = state().node.get().filter(|_| !claim.is_above_libuv()) {
+            claim.rise_above_libuv(|| node.pin_libuv_sigchld(true));
         }
-        let claim = &mut self.signals.claims.borrow_mut()[signal.number() as usize];
-        let to = match self.engine() {
-            Some(engine) if claim.is_above_libuv() => claim.leave_libuv(|| engine.pin_libuv_sigchld(false)),
-            _ => claim.remove(signal.number()),
-        };
-        self.record(|| Record::Disposition { signal, to });
+    });
+}
+
+/// Returns what the signal is left with.
+fn give_up_handler(signal: Signal) -> Disposition {
+    if needs_handler(signal) {
+        return Disposition::Caught;
     }
+    with_claim(signal, |claim| match state().node.get() {
+        Some(node) if claim.is_above_libuv() => claim.leave_libuv(|| node.pin_libuv_sigchld(false)),
+        _ => claim.remove(signal.number()),
+    })
+}
 
-    #[inline]
-    pub(super) fn has_deliveries(&self) -> bool {
-        self.inbox.queue.peek().is_some()
-    }
+fn set_closing(closing: Closing) {
+    state().closing.set(closing);
+    state().closing_keepalive.set(closing.is_pending);
+}
 
-    /// Emits the deliveries that are waiting. One that a listener raises waits for the next turn.
-    ///
-    /// `children` runs at the point where the first child ended, or last. With `None`, this stops
-    /// at that point.
-    pub(super) fn dispatch_deliveries(&'static self, mut children: Option<&dyn Fn()>) {
-        self.record_overflow();
-        let queue = &self.inbox.queue;
-        let mut past_children = false;
-        while let Some((first, _)) = queue.peek() {
-            let end = self.poll.read_limit.get().unwrap_or_else(|| queue.end());
-            let count = end.saturating_sub(first).min(BATCH);
-            for _ in 0..count {
-                let mut delivery = self.inbox.take(past_children);
-                if delivery.is_none() && !past_children {
-                    let Some(report) = children.take() else { return };
-                    report();
-                    past_children = true;
-                    delivery = self.inbox.take(true);
-                }
-                delivery.into_iter().for_each(|delivery| self.deliver(&delivery));
-            }
-            if count < BATCH {
-                break;
-            }
-        }
-        children.into_iter().for_each(|report| report());
-    }
+/// Whether a disarmed signal still needs a turn of the loop.
+#[inline]
+pub(super) fn is_closing() -> bool {
+    state().closing.get().is_pending
+}
 
-    fn deliver(&'static self, delivery: &Delivery) {
-        let Ok(first_name) = Signal::from_number(delivery.number) else {
-            return;
-        };
-        let mut heard = false;
-        for signal in first_name.all_names() {
-            let since = self.signals.since(signal).get();
-            if since.is_none_or(|since| delivery.position < since) {
-                continue;
-            }
-            heard = true;
-            let event = Event::Signal(signal);
-            if self.trace().is_some() {
-                self.audit_event(event, &mut Vec::new());
-                self.record_lazily(true, || Record::Delivery { event });
-            }
-            match self.view_of(event) {
-                Some(engine) => engine.deliver(signal),
-                None => {
-                    let emit = move || self.emit(event, &Emitted::Signal(signal)).map(drop);
-                    self.run_callback(&None, Job::new(emit));
-                }
-            }
-        }
-        if !heard {
-            let (event, reason) = (first_name.into(), "disarmed");
-            self.record(|| Record::Drop { event, reason });
-        }
-    }
-
-    fn record_overflow(&self) {
-        let total = self.inbox.queue.overflow();
-        let count = total - self.signals.overflow_recorded.replace(total);
-        if count > 0 {
-            self.record(|| Record::Overflow { count });
-        }
-    }
-
-    /// Traces what the process leaves in the queue when it ends.
-    pub(super) fn record_undelivered(&self) {
-        self.record_overflow();
-        while self.trace().is_some()
-            && let Some(delivery) = self.inbox.take(true)
-            && let Ok(signal) = Signal::from_number(delivery.number)
-        {
-            let (event, reason) = (signal.into(), "exit");
-            self.record(|| Record::Drop { event, reason });
-        }
+#[inline]
+pub(super) fn end_turn() {
+    if is_closing() {
+        set_closing(state().closing.get().after_turn(Inbox::get().peek().map(|first| first.position)));
     }
 }

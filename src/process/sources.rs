@@ -5,13 +5,15 @@ use std::os::fd::RawFd;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::jobs::Job;
-use super::thrown::guarded;
-use super::watches::Target;
-use super::{Core, Process};
-use crate::{Interest, Thrown, Watch};
+use super::callbacks;
+use super::job::Job;
+use super::liveness::Keepalive;
+use super::owner::{Process, owned_state};
+use super::thrown::{Outcome, Thrown, guarded};
+use super::watches::{Interest, Watch};
+use crate::state::liveness::Patience;
 
-/// The I/O of a foreign loop, polled by the native loop before the switch and by libuv after it.
+/// The I/O of a foreign loop, which this loop polls along with its own.
 pub trait Source {
     /// Fills in what there is to wait for. It is asked before each poll and whenever the loop
     /// decides whether to go on, so it must be quick, and it must not call procstate.
@@ -53,131 +55,104 @@ pub struct SourceDescriptor {
     pub generation: u64,
 }
 
+#[derive(Default)]
+struct State {
+    plugged: RefCell<Vec<&'static Plugged>>,
+}
+owned_state!();
+
 struct Plugged {
+    process: Process,
     source: Box<dyn Source>,
     state: RefCell<SourceState>,
     /// A descriptor with no watch cannot be polled, and so always counts as ready.
     watched: RefCell<Vec<(SourceDescriptor, Option<Watch>)>>,
     deadline: Cell<Option<Instant>>,
     due: Cell<bool>,
-}
-
-#[derive(Default)]
-pub(crate) struct Sources {
-    plugged: RefCell<Vec<Rc<Plugged>>>,
-    any: Cell<bool>,
-}
-
-/// All sources together.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Demand {
-    pub alive: bool,
-    pub ready: bool,
-    pub cap: Option<Duration>,
+    keepalive: Keepalive,
+    /// A panic in `Source::state`, which the next dispatch throws.
+    failure: Cell<Option<Thrown>>,
 }
 
 impl Process {
     /// Plugs a foreign loop in, for the rest of the process's life.
     pub fn add_source(self, source: impl Source + 'static) {
-        self.0.sources.plugged.borrow_mut().push(Rc::new(Plugged {
+        state().plugged.borrow_mut().push(Box::leak(Box::new(Plugged {
+            process: self,
             source: Box::new(source),
             state: RefCell::default(),
             watched: RefCell::default(),
             deadline: Cell::new(None),
             due: Cell::new(false),
-        }));
-        self.0.sources.any.set(true);
-        self.0.link.io_stale.set(true);
+            keepalive: Keepalive::default(),
+            failure: Cell::new(None),
+        })));
     }
 }
 
-impl Sources {
-    #[inline]
-    pub fn any(&self) -> bool {
-        self.any.get()
-    }
-
-    fn each(&self) -> impl Iterator<Item = (usize, Rc<Plugged>)> {
-        (0..).map_while(|index| Some((index, Rc::clone(self.plugged.borrow().get(index)?))))
-    }
+/// A source's callback may add another.
+#[inline]
+fn each() -> impl Iterator<Item = &'static Plugged> {
+    (0..).map_while(|index| state().plugged.borrow().get(index).copied())
 }
 
-impl Core {
-    /// Asks every source, and brings the watches in line with the answers.
-    #[inline]
-    pub(super) fn read_sources(&'static self) -> Demand {
-        let mut demand = Demand::default();
-        if self.sources.any() {
-            for (index, plugged) in self.sources.each() {
-                self.read_source(index, &plugged, &mut demand);
-            }
-        }
-        demand
-    }
+/// Asks every source, and brings its watches and its hold on the loop in line with the answer.
+#[inline]
+pub(super) fn read() -> Patience {
+    each().fold(Patience::default(), |patience, plugged| {
+        patience.at_most(plugged.read()).unless(plugged.due.get())
+    })
+}
 
-    fn read_source(&'static self, index: usize, plugged: &Plugged, demand: &mut Demand) {
-        // Changing a watch makes Node's loop ask again.
-        let Ok(mut state) = plugged.state.try_borrow_mut() else {
-            return;
-        };
+/// Dispatches the sources that were ready, or whose cap has run out.
+#[inline]
+pub(super) fn dispatch_due() {
+    let is_due = |plugged: &&Plugged| {
+        plugged.due.get() || plugged.deadline.get().is_some_and(|at| at <= Instant::now())
+    };
+    each().filter(is_due).for_each(Plugged::dispatch);
+}
+
+pub(crate) fn hand_over() -> Result<(), Thrown> {
+    each().try_for_each(|plugged| guarded(|| plugged.source.hand_over().into_result()))
+}
+
+impl Plugged {
+    /// Returns the time left of its cap.
+    fn read(&'static self) -> Option<Duration> {
+        let mut state = self.state.borrow_mut();
         (state.alive, state.ready, state.cap) = (false, false, None);
         state.descriptors.clear();
-        _ = guarded(|| {
-            plugged.source.state(&mut state);
-            Ok(())
-        });
+        if let Err(panic) = guarded(|| self.source.state(&mut state).into_result()) {
+            self.failure.set(Some(panic));
+            (state.alive, state.ready) = (true, true);
+        }
 
-        let mut watched = plugged.watched.borrow_mut();
+        let mut watched = self.watched.borrow_mut();
         if !watched.iter().map(|(known, _)| known).eq(&state.descriptors) {
             let mut known = std::mem::take(&mut *watched);
             let gone = known.extract_if(.., |(old, _)| !state.descriptors.contains(old));
             gone.filter_map(|(_, watch)| watch).for_each(|watch| watch.cancel());
             watched.extend(state.descriptors.iter().map(|&wanted| {
                 let kept = known.iter().copied().find(|(old, _)| *old == wanted);
-                let add = || self.add_watch(wanted.fd, wanted.interest, Target::Source(index));
+                let add = || {
+                    Watch::new(self.process, wanted.fd, wanted.interest, true, Rc::new(|_| self.dispatch()))
+                };
                 kept.unwrap_or_else(|| (wanted, add().ok()))
             }));
         }
+        self.due.set(state.ready || watched.iter().any(|(_, watch)| watch.is_none()));
+        self.keepalive.set(state.alive);
 
         // The earliest deadline stands until a dispatch, however often the state is read.
-        let wait = state.cap.map(|cap| {
-            let now = Instant::now();
-            let fresh = now + cap.min(Duration::from_secs(u32::MAX.into()));
-            let deadline = plugged.deadline.get().map_or(fresh, |known| known.min(fresh));
-            (deadline, deadline.saturating_duration_since(now))
-        });
-        plugged.deadline.set(wait.map(|(deadline, _)| deadline));
-        plugged.due.set(state.ready || watched.iter().any(|(_, watch)| watch.is_none()));
-        demand.alive |= state.alive;
-        demand.ready |= plugged.due.get();
-        demand.cap = demand.cap.into_iter().chain(wait.map(|(_, wait)| wait)).min();
+        let fresh = state.cap.map(|cap| Instant::now() + cap.min(Duration::from_secs(u32::MAX.into())));
+        self.deadline.update(|known| fresh.map(|fresh| known.map_or(fresh, |known| known.min(fresh))));
+        self.deadline.get().map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
-    pub(super) fn dispatch_source(&'static self, index: usize) {
-        let plugged = Rc::clone(&self.sources.plugged.borrow()[index]);
-        plugged.due.set(false);
-        plugged.deadline.set(None);
-        self.run_callback(&None, Job::new(move || plugged.source.dispatch()));
-    }
-
-    /// Dispatches the sources that were ready, or whose cap has run out.
-    pub(super) fn dispatch_due_sources(&'static self) {
-        for (index, plugged) in self.sources.each() {
-            let expired = plugged.deadline.get().is_some_and(|at| at <= Instant::now());
-            if plugged.due.get() || expired {
-                self.dispatch_source(index);
-            }
-        }
-    }
-
-    #[cfg(feature = "node")]
-    pub fn hand_sources_over(&self) -> Result<(), Thrown> {
-        let hand_over = |plugged: Rc<Plugged>| {
-            guarded(|| {
-                plugged.source.hand_over();
-                Ok(())
-            })
-        };
-        self.sources.each().try_for_each(|(_, plugged)| hand_over(plugged))
+    fn dispatch(&'static self) {
+        self.due.set(false);
+        self.deadline.set(None);
+        callbacks::run(&None, Job::new(|| self.failure.take().map_or_else(|| self.source.dispatch(), Err)));
     }
 }

@@ -7,8 +7,7 @@ use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::engine::Held;
-use crate::Error;
+use super::held::Held;
 
 /// A thrown value, from either side.
 ///
@@ -32,7 +31,6 @@ pub(crate) struct Details {
     pub held: Option<Arc<Held>>,
     /// A foreign runtime's own object.
     #[serde(skip)]
-    #[allow(dead_code, reason = "only the C ABI reads it")]
     pub payload: Option<Arc<dyn Any + Send + Sync>>,
 }
 
@@ -132,17 +130,6 @@ impl fmt::Debug for Thrown {
 
 impl std::error::Error for Thrown {}
 
-impl From<Error> for Thrown {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Thrown(thrown) => thrown,
-            Error::Node(text) => Self::new(text).with_code("ERR_NODE_UNAVAILABLE"),
-            Error::Os { ref source, .. } => Self::new(error.to_string()).with_errno(source),
-            other => Self::new(other.to_string()),
-        }
-    }
-}
-
 impl From<io::Error> for Thrown {
     fn from(error: io::Error) -> Self {
         Self::new(error.to_string()).with_errno(&error)
@@ -150,7 +137,7 @@ impl From<io::Error> for Thrown {
 }
 
 impl Thrown {
-    fn with_errno(self, error: &io::Error) -> Self {
+    pub(crate) fn with_errno(self, error: &io::Error) -> Self {
         match error.raw_os_error().map(nix::errno::Errno::from_raw) {
             Some(errno) => self.with_code(format!("{errno:?}")),
             None => self,

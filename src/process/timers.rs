@@ -1,4 +1,6 @@
-//! Timeouts and intervals, in native lists before the switch and in Node's after it.
+//! Timeouts and intervals, in native lists until Node loads.
+//!
+//! After that each is *shared*: it has a twin among Node's timers, which runs it.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -8,12 +10,31 @@ use std::time::Duration;
 
 use rustix::time::{ClockId, clock_gettime};
 
-use super::engine::{Control, Engine, TimerStart};
-use super::jobs::{Interrupted, Job};
-use super::thrown::guarded;
-use super::{Core, Process};
+use super::job::Job;
+use super::liveness::Keepalive;
+use super::owner::{self, Link, Process, owned_state};
+use super::thrown::{Outcome, Thrown, guarded};
+use super::uncaught::{Interrupted, survive};
+use super::{callbacks, contexts};
 use crate::state::timer_lists::TimerLists;
-use crate::{Outcome, Thrown};
+
+pub(crate) trait NodeTimers {
+    /// Starts a timer that calls `run_shared`.
+    fn start(&self, timer: &TimerStart);
+    fn clear(&self, id: u64);
+    fn set_ref(&self, id: u64, holds: bool);
+    fn refresh(&self, id: u64);
+}
+
+pub(crate) struct TimerStart {
+    pub id: u64,
+    pub delay: u32,
+    pub repeats: bool,
+    pub holds: bool,
+    /// Milliseconds since the timer, and since its list, began to count.
+    pub age: i64,
+    pub list_age: i64,
+}
 
 type Callback = Box<dyn FnMut() -> Result<(), Thrown>>;
 
@@ -22,7 +43,6 @@ type Callback = Box<dyn FnMut() -> Result<(), Thrown>>;
 pub struct Timer(Rc<Shared>);
 
 struct Shared {
-    core: &'static Core,
     id: u64,
     delay: u32,
     repeats: bool,
@@ -30,8 +50,8 @@ struct Shared {
     /// `None` while it runs, and once it is cleared.
     callback: Cell<Option<Callback>>,
     life: Cell<Life>,
-    /// Whether it has a twin in Node's lists.
-    placed: Cell<bool>,
+    is_shared: Cell<bool>,
+    keepalive: Keepalive,
     /// Whether `clear` was ever called.
     silenced: Cell<bool>,
 }
@@ -46,17 +66,17 @@ enum Life {
 }
 
 #[derive(Default)]
-pub(crate) struct Timers {
+struct State {
+    node: Link<dyn NodeTimers>,
     lists: RefCell<TimerLists>,
     /// Those that are waiting or running.
     active: RefCell<BTreeMap<u64, Timer>>,
-    /// How many of them hold the loop.
-    holding: Cell<usize>,
     /// When the native timers phase that is in progress began.
     pass_began: Cell<Option<i64>>,
     /// Time spent loading Node, which timers do not count.
     paused: Cell<Duration>,
 }
+owned_state!();
 
 impl Process {
     /// `setTimeout`. The delay is in whole milliseconds; one under 1 or over 2³¹ − 1 counts as 1.
@@ -65,7 +85,7 @@ impl Process {
         delay: Duration,
         mut callback: impl FnMut() -> O + 'static,
     ) -> Timer {
-        Timer::start(self.0, delay, false, Box::new(move || callback().into_result()))
+        Timer::start(delay, false, Box::new(move || callback().into_result()))
     }
 
     /// `setInterval`. Each period counts from the start of the call before.
@@ -74,22 +94,22 @@ impl Process {
         period: Duration,
         mut callback: impl FnMut() -> O + 'static,
     ) -> Timer {
-        Timer::start(self.0, period, true, Box::new(move || callback().into_result()))
+        Timer::start(period, true, Box::new(move || callback().into_result()))
     }
 }
 
 impl Timer {
-    fn start(core: &'static Core, delay: Duration, repeats: bool, callback: Callback) -> Self {
+    fn start(delay: Duration, repeats: bool, callback: Callback) -> Self {
         let delay = i32::try_from(delay.as_millis()).map_or(1, |ms| ms.unsigned_abs().max(1));
         let timer = Self(Rc::new(Shared {
-            core,
-            id: core.new_id(),
+            id: owner::new_id(),
             delay,
             repeats,
             holds: Cell::new(true),
             callback: Cell::new(Some(callback)),
             life: Cell::new(Life::Done),
-            placed: Cell::new(false),
+            is_shared: Cell::new(false),
+            keepalive: Keepalive::default(),
             silenced: Cell::new(false),
         }));
         timer.refresh();
@@ -100,23 +120,22 @@ impl Timer {
     pub fn refresh(&self) {
         match (self.0.life.get(), self.twin()) {
             (Life::Cleared, _) => {}
-            (_, Some(engine)) => {
+            (_, Some(node)) => {
                 self.set_life(Life::Waiting);
-                engine.control_timer(self.0.id, Control::Refresh);
+                node.refresh(self.0.id);
             }
-            (_, None) => self.schedule(self.0.core.timers.now()),
+            (_, None) => self.schedule(now()),
         }
     }
 
     /// Counts the delay from `elapsed` ago, for a foreign loop that hands a running timer over.
     /// Later periods and refreshes take the full delay. Has no effect once Node is loaded.
     pub fn backdate(&self, elapsed: Duration) {
-        let timers = &self.0.core.timers;
-        if self.0.life.get() == Life::Waiting && self.0.core.engine().is_none() {
-            timers.lists.borrow_mut().unlink(self.0.id);
-            timers.lists.borrow_mut().drop_list_if_empty(self.0.delay);
+        if self.0.life.get() == Life::Waiting && state().node.get().is_none() {
+            state().lists.borrow_mut().unlink(self.0.id);
+            state().lists.borrow_mut().drop_list_if_empty(self.0.delay);
             let elapsed = i32::try_from(elapsed.as_millis()).unwrap_or(i32::MAX);
-            self.schedule(timers.now() - i64::from(elapsed));
+            self.schedule(now() - i64::from(elapsed));
         }
     }
 
@@ -131,26 +150,22 @@ impl Timer {
             return drop(timer.callback.take());
         }
         self.set_life(Life::Cleared);
-        let mut lists = timer.core.timers.lists.borrow_mut();
+        let mut lists = state().lists.borrow_mut();
         lists.unlink(timer.id);
         // Node leaves an unref'd timer's list behind, where it keeps its place among the lists.
         if timer.holds.get() {
             lists.drop_list_if_empty(timer.delay);
         }
         drop(lists);
-        if let Some(engine) = twin {
-            engine.control_timer(timer.id, Control::Clear);
-        }
+        twin.into_iter().for_each(|node| node.clear(timer.id));
         drop(timer.callback.take());
     }
 
     /// `ref` or `unref`: whether the timer keeps the process alive.
     pub fn set_ref(&self, holds: bool) {
         if self.0.holds.replace(holds) != holds && self.is_active() {
-            self.count_as_holding(holds);
-            if let Some(engine) = self.twin() {
-                engine.control_timer(self.0.id, Control::set_ref(holds));
-            }
+            self.hold_if_native();
+            self.twin().into_iter().for_each(|node| node.set_ref(self.0.id, holds));
         }
     }
 
@@ -165,62 +180,48 @@ impl Timer {
         matches!(self.0.life.get(), Life::Waiting | Life::Running)
     }
 
-    fn twin(&self) -> Option<&'static dyn Engine> {
-        self.0.core.engine().filter(|_| self.0.placed.get())
+    /// Node, if one of its timers runs this one.
+    fn twin(&self) -> Option<&'static dyn NodeTimers> {
+        state().node.get().filter(|_| self.0.is_shared.get())
     }
 
-    fn count_as_holding(&self, holds: bool) {
-        let holding = &self.0.core.timers.holding;
-        holding.update(|count| if holds { count + 1 } else { count - 1 });
+    fn hold_if_native(&self) {
+        self.0.keepalive.set(self.is_active() && self.0.holds.get() && !self.0.is_shared.get());
     }
 
     fn set_life(&self, life: Life) {
         let was_active = self.is_active();
         self.0.life.set(life);
-        if was_active == self.is_active() {
-            return;
+        if was_active && !self.is_active() {
+            state().active.borrow_mut().remove(&self.0.id);
+            self.0.is_shared.set(false);
+        } else if !was_active && self.is_active() {
+            state().active.borrow_mut().insert(self.0.id, self.clone());
         }
-        if self.0.holds.get() {
-            self.count_as_holding(!was_active);
-        }
-        let mut active = self.0.core.timers.active.borrow_mut();
-        if was_active {
-            active.remove(&self.0.id);
-            self.0.placed.set(false);
-        } else {
-            active.insert(self.0.id, self.clone());
-        }
+        self.hold_if_native();
     }
 
     fn schedule(&self, start: i64) {
-        let (timer, lists) = (&self.0, &self.0.core.timers.lists);
         let was_active = self.is_active();
         self.set_life(Life::Waiting);
-        if let Some(engine) = timer.core.engine() {
-            lists.borrow_mut().unlink(timer.id);
-            let (age, this) = (timer.core.timers.now() - start, self.clone());
-            let place = move || this.place(engine, age, age);
-            if was_active {
-                // It began before Node loaded, and keeps that context: the one with no store.
-                _ = timer.core.in_context(&None, Job::new(place));
-            } else {
-                place();
-            }
-        } else {
-            lists.borrow_mut().insert(timer.id, timer.delay, start);
+        let Some(node) = state().node.get() else {
+            return state().lists.borrow_mut().insert(self.0.id, self.0.delay, start);
+        };
+        state().lists.borrow_mut().unlink(self.0.id);
+        let age = now() - start;
+        if !was_active {
+            return self.share(node, age, age);
         }
+        // It began before Node loaded, and keeps that context: the one with no store.
+        let this = self.clone();
+        _ = contexts::run_in(&None, Job::new(move || this.share(node, age, age)));
     }
 
-    fn place(&self, engine: &dyn Engine, age: i64, list_age: i64) {
-        self.0.placed.set(true);
-        engine.start_timer(&TimerStart {
-            id: self.0.id,
-            delay: self.0.delay,
-            repeats: self.0.repeats,
-            holds: self.0.holds.get(),
-            age,
-            list_age,
-        });
+    fn share(&self, node: &dyn NodeTimers, age: i64, list_age: i64) {
+        let Shared { id, delay, repeats, .. } = *self.0;
+        self.0.is_shared.set(true);
+        self.hold_if_native();
+        node.start(&TimerStart { id, delay, repeats, holds: self.0.holds.get(), age, list_age });
     }
 
     fn fire(&self) -> Result<(), Thrown> {
@@ -244,7 +245,7 @@ impl Timer {
     /// Fires from the native lists, even if a tick has just refreshed it, as in Node.
     fn fire_natively(&self) -> Result<(), Thrown> {
         self.take_back();
-        let start = self.0.repeats.then(|| self.0.core.timers.now());
+        let start = self.0.repeats.then(now);
         let ran = self.fire();
         if let Some(start) = start
             && self.is_active()
@@ -256,10 +257,10 @@ impl Timer {
     }
 
     fn take_back(&self) {
-        self.0.core.timers.lists.borrow_mut().unlink(self.0.id);
-        if let Some(engine) = self.twin() {
-            self.0.placed.set(false);
-            engine.control_timer(self.0.id, Control::Clear);
+        state().lists.borrow_mut().unlink(self.0.id);
+        if let Some(node) = self.twin() {
+            self.0.is_shared.set(false);
+            node.clear(self.0.id);
         }
     }
 }
@@ -274,86 +275,71 @@ fn monotonic() -> Duration {
     Duration::try_from(clock_gettime(ClockId::Monotonic)).unwrap_or_default()
 }
 
-impl Timers {
-    fn now(&self) -> i64 {
-        (monotonic() - self.paused.get()).as_millis() as i64
-    }
+fn now() -> i64 {
+    (monotonic() - state().paused.get()).as_millis() as i64
+}
 
-    fn get(&self, id: u64) -> Option<Timer> {
-        self.active.borrow().get(&id).cloned()
-    }
+fn find(id: u64) -> Option<Timer> {
+    state().active.borrow().get(&id).cloned()
+}
 
-    #[inline]
-    pub fn hold_loop(&self) -> bool {
-        self.holding.get() > 0
-    }
+pub(super) fn until_next() -> Option<Duration> {
+    let wait = state().lists.borrow().next_expiry()? - now();
+    Some(Duration::from_millis(wait.try_into().unwrap_or(0)))
+}
 
-    pub fn until_next(&self) -> Option<Duration> {
-        let wait = self.lists.borrow().next_expiry()? - self.now();
-        Some(Duration::from_millis(wait.try_into().unwrap_or(0)))
+#[inline]
+pub(super) fn run_phase() {
+    let State { lists, pass_began, .. } = state();
+    if lists.borrow().is_empty() {
+        return;
+    }
+    let now = now();
+    if lists.borrow().due_list(now).is_some() {
+        pass_began.set(Some(now));
+        // After a handled throw Node starts over, with no checkpoint before the next timer.
+        while run_due(now).is_err() {}
+        pass_began.set(None);
+        _ = callbacks::checkpoint();
     }
 }
 
-impl Core {
-    #[inline]
-    pub(super) fn run_timers_phase(&'static self) {
-        if self.timers.lists.borrow().is_empty() {
-            return;
+fn run_due(now: i64) -> Result<(), Interrupted> {
+    let lists = &state().lists;
+    let mut first_list = true;
+    while let Some(list) = { lists.borrow().due_list(now) } {
+        if !std::mem::take(&mut first_list) {
+            callbacks::checkpoint()?;
         }
-        let now = self.timers.now();
-        if self.timers.lists.borrow().due_list(now).is_some() {
-            self.timers.pass_began.set(Some(now));
-            // After a handled throw Node starts over, with no checkpoint before the next timer.
-            while self.run_due_timers(now).is_err() {}
-            self.timers.pass_began.set(None);
-            _ = self.checkpoint();
+        let mut first_timer = true;
+        while let Some(id) = { lists.borrow_mut().due_timer(list, now) } {
+            if !std::mem::take(&mut first_timer) {
+                callbacks::checkpoint()?;
+            }
+            find(id).map_or(Ok(()), |timer| survive(timer.fire_natively()))?;
         }
     }
-
-    fn run_due_timers(&'static self, now: i64) -> Result<(), Interrupted> {
-        let lists = &self.timers.lists;
-        let mut first_list = true;
-        while let Some(list) = { lists.borrow().due_list(now) } {
-            if !std::mem::take(&mut first_list) {
-                self.checkpoint()?;
-            }
-            let mut first_timer = true;
-            while let Some(id) = { lists.borrow_mut().due_timer(list, now) } {
-                if !std::mem::take(&mut first_timer) {
-                    self.checkpoint()?;
-                }
-                if let Some(timer) = self.timers.get(id) {
-                    self.survive(timer.fire_natively())?;
-                }
-            }
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
-#[cfg(feature = "node")]
-impl Core {
-    /// Runs `load` with the timers' clock stopped.
-    pub fn without_counting_time<T>(&self, load: impl FnOnce() -> T) -> T {
-        let began = monotonic();
-        let loaded = load();
-        self.timers.paused.update(|paused| paused + (monotonic() - began));
-        loaded
-    }
+/// Runs `load` with the timers' clock stopped.
+pub(crate) fn without_counting_time<T>(load: impl FnOnce() -> T) -> T {
+    let began = monotonic();
+    let loaded = load();
+    state().paused.update(|paused| paused + (monotonic() - began));
+    loaded
+}
 
-    /// Moves the timers into Node's lists, except those that the phase in progress must finish.
-    pub(super) fn place_timers(&self, engine: &dyn Engine) -> usize {
-        let (timers, now) = (&self.timers, self.timers.now());
-        let departures = timers.lists.borrow_mut().depart(timers.pass_began.get());
-        for departure in &departures {
-            if let Some(timer) = timers.get(departure.timer) {
-                timer.place(engine, now - departure.start, now - departure.list_start);
-            }
-        }
-        departures.len()
+/// Shares the timers, except those that the phase in progress must finish, and returns how many.
+pub(crate) fn connect(node: &'static dyn NodeTimers) -> usize {
+    state().node.connect(node);
+    let (now, moved) = (now(), state().lists.borrow_mut().take_waiting(state().pass_began.get()));
+    for entry in &moved {
+        find(entry.timer).inspect(|timer| timer.share(node, now - entry.start, now - entry.list_start));
     }
+    moved.len()
+}
 
-    pub fn run_placed_timer(&self, id: u64) -> Result<(), Thrown> {
-        self.timers.get(id).map_or(Ok(()), |timer| timer.fire())
-    }
+pub(crate) fn run_shared(id: u64) -> Result<(), Thrown> {
+    find(id).map_or(Ok(()), |timer| timer.fire())
 }

@@ -11,7 +11,6 @@ use std::time::Instant;
 
 use serde::{Serialize, Serializer};
 
-use super::Core;
 use crate::sys::dispositions::Disposition;
 use crate::sys::{lifetime, poller};
 use crate::{ChildStatus, Error, Event, Origin, Phase, Problem, Result, Signal};
@@ -30,7 +29,6 @@ pub(crate) enum Side {
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(not(feature = "node"), allow(dead_code))]
 pub(crate) enum Removal {
     Off,
     All,
@@ -40,7 +38,6 @@ pub(crate) enum Removal {
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "kebab-case")]
-#[cfg_attr(not(feature = "node"), allow(dead_code))]
 pub(crate) enum Record<'a> {
     Add {
         #[serde(serialize_with = "by_name")]
@@ -156,7 +153,7 @@ struct Line<'a> {
     record: Record<'a>,
 }
 
-pub(crate) struct Trace {
+struct Trace {
     file: File,
     path: PathBuf,
     began: Instant,
@@ -165,15 +162,6 @@ pub(crate) struct Trace {
 }
 
 impl Trace {
-    pub(super) fn from_environment() -> Result<Option<Self>> {
-        let Some(path) = std::env::var_os(VARIABLE).filter(|path| !path.is_empty()) else {
-            return Ok(None);
-        };
-        let path = Path::new(&path);
-        let opened = Self::open(path);
-        opened.map(Some).map_err(|error| Error::os(format!("open the trace file {}", path.display()), error))
-    }
-
     /// A process whose ancestor or neighbour writes to `wanted` takes `wanted.PID` instead.
     fn open(wanted: &Path) -> io::Result<Self> {
         let open = |path: &Path| File::options().append(true).create(true).open(path);
@@ -225,7 +213,7 @@ impl Trace {
     }
 
     /// A trace that cannot be written must not stop the program.
-    pub fn flush(&self) {
+    fn flush(&self) {
         let mut unwritten = self.unwritten.borrow_mut();
         if let Err(error) = (&self.file).write_all(&unwritten) {
             self.failed.set(true);
@@ -236,24 +224,36 @@ impl Trace {
     }
 }
 
-impl Core {
-    /// The benchmark compiles tracing out, to measure what it costs when it is off.
-    #[inline]
-    pub fn trace(&self) -> Option<&Trace> {
-        self.trace.as_ref().filter(|_| option_env!("PROCSTATE_BENCH_WITHOUT_TRACE").is_none())
-    }
+thread_local! {
+    static TRACE: Cell<Option<&'static Trace>> = const { Cell::new(None) };
+}
 
-    #[inline]
-    pub fn record<'a>(&self, record: impl FnOnce() -> Record<'a>) {
-        self.record_lazily(false, record);
+/// Starts the trace, if the environment asks for one.
+pub(super) fn open() -> Result<()> {
+    if let Some(path) = std::env::var_os(VARIABLE).filter(|path| !path.is_empty()) {
+        let path = Path::new(&path);
+        let failed = |error| Error::os(format!("open the trace file {}", path.display()), error);
+        TRACE.set(Some(Box::leak(Box::new(Trace::open(path).map_err(failed)?))));
     }
+    Ok(())
+}
 
-    /// With `more_follows`, the record shares a write with the next one, which must come before
-    /// any of the program's code runs.
-    #[inline]
-    pub(super) fn record_lazily<'a>(&self, more_follows: bool, record: impl FnOnce() -> Record<'a>) {
-        if let Some(trace) = self.trace() {
-            trace.append(record(), more_follows);
-        }
+/// The benchmark compiles tracing out, to measure what it costs when it is off.
+#[inline]
+pub(crate) fn is_on() -> bool {
+    TRACE.get().is_some() && option_env!("PROCSTATE_BENCH_WITHOUT_TRACE").is_none()
+}
+
+#[inline]
+pub(crate) fn record<'a>(record: impl FnOnce() -> Record<'a>) {
+    record_lazily(false, record);
+}
+
+/// With `more_follows`, the record shares a write with the next one, which must come before any of
+/// the program's code runs.
+#[inline]
+pub(crate) fn record_lazily<'a>(more_follows: bool, record: impl FnOnce() -> Record<'a>) {
+    if let Some(trace) = TRACE.get().filter(|_| is_on()) {
+        trace.append(record(), more_follows);
     }
 }

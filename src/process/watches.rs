@@ -1,18 +1,44 @@
-//! Descriptor watches: in the core's epoll before the switch, and `uv_poll` handles after it.
+//! Descriptor watches: in the core's epoll until Node loads, and `uv_poll` handles after that.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io;
 use std::ops::BitOr;
 use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::rc::Rc;
 
-use super::engine::Context;
-use super::jobs::Job;
-use super::poll_phase::Token;
-use super::{Core, Process};
+use super::descriptors::{self, Token};
+use super::job::Job;
+use super::liveness::Keepalive;
+use super::owner::{self, Link, Process, owned_state};
+use super::thrown::Outcome;
+use super::{callbacks, contexts};
 use crate::sys::poller::EventFlags;
-use crate::{Error, Outcome, Result, Thrown};
+use crate::{Error, Result};
+
+pub(crate) trait NodeWatches {
+    /// Starts or changes the descriptor's `uv_poll` handle, or with no interest stops it.
+    fn watch(&self, fd: RawFd, interest: Interest);
+    /// Whether libuv polls this descriptor for the island. It can serve only one watcher.
+    fn is_watching(&self, fd: RawFd) -> bool;
+}
+
+#[derive(Default)]
+struct State {
+    node: Link<dyn NodeWatches>,
+    entries: RefCell<BTreeMap<RawFd, Entry>>,
+}
+owned_state!();
+
+struct Entry {
+    id: u64,
+    interest: Interest,
+    keepalive: Keepalive,
+    on_ready: Rc<dyn Fn(Interest)>,
+    /// A foreign loop may close its descriptor at any time. The core's epoll notices that, where
+    /// libuv would mistake the next file with that number for it.
+    is_foreign: bool,
+}
 
 /// Which kinds of readiness. An error or a hang-up counts as every kind that was asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,43 +82,9 @@ impl BitOr for Interest {
 /// A level-triggered watch on a descriptor. Dropping the handle does not cancel it.
 #[derive(Clone, Copy, Debug)]
 pub struct Watch {
-    process: Process,
+    _thread: Process,
     fd: RawFd,
     id: u64,
-}
-
-type Callback = Rc<RefCell<dyn FnMut(Interest) -> Result<(), Thrown>>>;
-
-/// What a ready descriptor leads to.
-#[derive(Clone)]
-pub(super) enum Target {
-    Callback(Callback, Context),
-    /// A foreign loop, by its index.
-    Source(usize),
-}
-
-struct Entry {
-    id: u64,
-    interest: Interest,
-    holds: bool,
-    target: Target,
-}
-
-/// A `uv_poll` handle to start, or with no interest to stop.
-#[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "node"), allow(dead_code))]
-pub(crate) struct Change {
-    pub fd: RawFd,
-    pub interest: Interest,
-}
-
-#[derive(Default)]
-pub(crate) struct Watches {
-    entries: RefCell<BTreeMap<RawFd, Entry>>,
-    count: Cell<usize>,
-    holding: Cell<usize>,
-    /// What Node's loop has yet to hear, in order.
-    pub(super) changes: RefCell<Vec<Change>>,
 }
 
 impl Process {
@@ -112,17 +104,41 @@ impl Process {
             let _kept_open = &descriptor;
             callback(ready).into_result()
         }));
-        let target = Target::Callback(callback, self.0.capture_context());
-        let watch = self.0.add_watch(fd, interest, target)?;
-        watch.set_ref(true);
-        Ok(watch)
+        let context = contexts::capture();
+        let on_ready = move |ready| {
+            let callback = Rc::clone(&callback);
+            callbacks::run(&context, Job::new(move || callback.borrow_mut()(ready)));
+        };
+        Watch::new(self, fd, interest, false, Rc::new(on_ready)).inspect(|watch| watch.set_ref(true))
     }
 }
 
 impl Watch {
+    /// The new watch does not hold the loop.
+    pub(super) fn new(
+        process: Process,
+        fd: RawFd,
+        interest: Interest,
+        is_foreign: bool,
+        on_ready: Rc<dyn Fn(Interest)>,
+    ) -> Result<Self> {
+        if state().entries.borrow().contains_key(&fd) {
+            return Err(cannot_watch(fd, io::ErrorKind::AlreadyExists.into()));
+        }
+        descriptors::poller().probe(fd).map_err(|error| cannot_watch(fd, error))?;
+        if !is_foreign && state().node.get().is_some_and(|node| node.is_watching(fd)) {
+            return Err(cannot_watch(fd, io::Error::other("island code is using it")));
+        }
+        let (id, keepalive) = (owner::new_id(), Keepalive::default());
+        let entry = Entry { id, interest: Interest::NONE, keepalive, on_ready, is_foreign };
+        state().entries.borrow_mut().insert(fd, entry);
+        let watch = Self { _thread: process, fd, id };
+        watch.set_interest(interest).inspect_err(|_| watch.cancel())?;
+        Ok(watch)
+    }
+
     fn edit<T>(&self, edit: impl FnOnce(&mut Entry) -> T) -> Option<T> {
-        let mut entries = self.process.0.watches.entries.borrow_mut();
-        entries.get_mut(&self.fd).filter(|entry| entry.id == self.id).map(edit)
+        state().entries.borrow_mut().get_mut(&self.fd).filter(|entry| entry.id == self.id).map(edit)
     }
 
     /// Changes what is watched for.
@@ -130,48 +146,26 @@ impl Watch {
     /// # Errors
     /// [`Error::Os`] if the kernel has no room for another watch.
     pub fn set_interest(&self, interest: Interest) -> Result<()> {
-        match self.edit(|entry| std::mem::replace(&mut entry.interest, interest)) {
-            Some(before) if before != interest => self.apply(interest),
-            _ => Ok(()),
+        let edited = self.edit(|entry| (std::mem::replace(&mut entry.interest, interest), entry.is_foreign));
+        let Some((_, is_foreign)) = edited.filter(|(before, _)| *before != interest) else { return Ok(()) };
+        let (fd, token) = (self.fd, Token::Watch { fd: self.fd, id: self.id as u32 });
+        match state().node.get() {
+            Some(node) if !is_foreign => node.watch(fd, interest),
+            _ if interest == Interest::NONE => descriptors::poller().forget(fd),
+            _ => descriptors::watch(fd, token, interest.flags()).map_err(|error| cannot_watch(fd, error))?,
         }
+        Ok(())
     }
 
     /// `ref` or `unref`: whether the watch keeps the process alive.
     pub fn set_ref(&self, holds: bool) {
-        let core = self.process.0;
-        if let Some(held) = self.edit(|entry| std::mem::replace(&mut entry.holds, holds)) {
-            let holding = &core.watches.holding;
-            holding.update(|count| count + usize::from(holds) - usize::from(held));
-            core.link.io_stale.set(true);
-        }
+        self.edit(|entry| entry.keepalive.set(holds));
     }
 
     /// Ends the watch, and lets go of the callback and the descriptor.
     pub fn cancel(&self) {
-        let watches = &self.process.0.watches;
-        self.set_ref(false);
         _ = self.set_interest(Interest::NONE);
-        if self.edit(|_| ()).is_some() {
-            watches.count.update(|count| count - 1);
-            let entry = watches.entries.borrow_mut().remove(&self.fd);
-            drop(entry);
-        }
-    }
-
-    fn apply(&self, interest: Interest) -> Result<()> {
-        let (core, fd) = (self.process.0, self.fd);
-        if let Some(engine) = core.engine() {
-            core.watches.changes.borrow_mut().push(Change { fd, interest });
-            // At once, as the descriptor may be closed and its number reused right after this.
-            engine.io_changed();
-        } else if interest == Interest::NONE {
-            core.poll.poller.forget(fd);
-        } else {
-            let token = Token::Watch { fd, id: self.id as u32 }.encode();
-            let watched = core.poll.poller.watch(fd, token, interest.flags());
-            watched.map_err(|error| cannot_watch(fd, error))?;
-        }
-        Ok(())
+        let _dropped_last = self.edit(|_| ()).and_then(|()| state().entries.borrow_mut().remove(&self.fd));
     }
 }
 
@@ -179,62 +173,28 @@ fn cannot_watch(fd: RawFd, error: io::Error) -> Error {
     Error::os(format!("watch descriptor {fd}"), error)
 }
 
-impl Watches {
-    #[inline]
-    pub fn hold_loop(&self) -> bool {
-        self.holding.get() > 0
-    }
-
-    #[inline]
-    pub fn any(&self) -> bool {
-        self.count.get() > 0
-    }
+#[inline]
+pub(super) fn any() -> bool {
+    !state().entries.borrow().is_empty()
 }
 
-impl Core {
-    /// The new watch does not hold the loop.
-    pub(super) fn add_watch(&'static self, fd: RawFd, interest: Interest, target: Target) -> Result<Watch> {
-        if self.watches.entries.borrow().contains_key(&fd) {
-            return Err(cannot_watch(fd, io::ErrorKind::AlreadyExists.into()));
-        }
-        self.poll.poller.probe(fd).map_err(|error| cannot_watch(fd, error))?;
-        if self.engine().is_some_and(|engine| engine.watches_descriptor(fd)) {
-            return Err(cannot_watch(fd, io::Error::other("island code is using it")));
-        }
-        let id = self.new_id();
-        let entry = Entry { id, interest: Interest::NONE, holds: false, target };
-        self.watches.entries.borrow_mut().insert(fd, entry);
-        self.watches.count.update(|count| count + 1);
-        let watch = Watch { process: Process(self), fd, id };
-        watch.set_interest(interest).inspect_err(|_| watch.cancel())?;
-        Ok(watch)
-    }
+/// `id` is the low half of the watch that was polled, if an earlier callback may have replaced it.
+pub(crate) fn dispatch(fd: RawFd, id: Option<u32>, ready: Interest) {
+    let entries = state().entries.borrow();
+    let entry = entries.get(&fd).filter(|entry| id.is_none_or(|id| id == entry.id as u32));
+    let Some(entry) = entry.filter(|entry| entry.interest.0 & ready.0 != 0) else { return };
+    let (on_ready, ready) = (Rc::clone(&entry.on_ready), Interest(entry.interest.0 & ready.0));
+    drop(entries);
+    on_ready(ready);
+}
 
-    /// `id` is the low half of the watch that was polled, if an earlier callback may have replaced it.
-    pub(super) fn dispatch_watch(&'static self, fd: RawFd, id: Option<u32>, ready: Interest) {
-        let entries = self.watches.entries.borrow();
-        let entry = entries.get(&fd).filter(|entry| id.is_none_or(|id| id == entry.id as u32));
-        let Some(entry) = entry.filter(|entry| entry.interest.0 & ready.0 != 0) else {
-            return;
-        };
-        let (target, ready) = (entry.target.clone(), Interest(entry.interest.0 & ready.0));
-        drop(entries);
-        match target {
-            Target::Callback(callback, context) => {
-                self.run_callback(&context, Job::new(move || callback.borrow_mut()(ready)));
-            }
-            Target::Source(index) => self.dispatch_source(index),
-        }
+/// Moves the watches to Node's loop, and returns how many there are.
+pub(crate) fn connect(node: &'static dyn NodeWatches) -> usize {
+    state().node.connect(node);
+    let entries = state().entries.borrow();
+    for (&fd, entry) in entries.iter().filter(|(_, entry)| !entry.is_foreign) {
+        descriptors::poller().forget(fd);
+        node.watch(fd, entry.interest);
     }
-
-    /// Moves every watch from the core's epoll to Node's loop.
-    #[cfg(feature = "node")]
-    pub(super) fn place_watches(&self) -> usize {
-        let entries = self.watches.entries.borrow();
-        for (&fd, &Entry { interest, .. }) in entries.iter() {
-            self.poll.poller.forget(fd);
-            self.watches.changes.borrow_mut().push(Change { fd, interest });
-        }
-        entries.len()
-    }
+    entries.len()
 }

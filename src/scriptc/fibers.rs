@@ -7,8 +7,9 @@ use std::rc::Rc;
 use crate::capi::callback::procstate_job;
 use crate::capi::jobs::plain;
 use crate::capi::status::entry;
-use crate::process::engine::Held;
-use crate::process::jobs::Job;
+use crate::process::held::Held;
+use crate::process::job::Job;
+use crate::process::{contexts, jobs};
 
 thread_local! {
     static MAIN_STACK: Cell<Option<extern "C" fn() -> usize>> = const { Cell::new(None) };
@@ -26,8 +27,8 @@ pub extern "C" fn scriptc_core_follow_fibers(main_stack: extern "C" fn() -> usiz
 #[unsafe(no_mangle)]
 pub extern "C" fn scriptc_core_capture_context() -> *const c_void {
     let mut context = std::ptr::null();
-    entry(|process| {
-        context = process.0.capture_context().map_or(context, |held| Rc::into_raw(held).cast());
+    entry(|_| {
+        context = contexts::capture().map_or(context, |held| Rc::into_raw(held).cast());
         Ok(())
     });
     context
@@ -43,8 +44,8 @@ pub unsafe extern "C" fn scriptc_core_release_context(context: *const c_void) {
 #[unsafe(no_mangle)]
 pub extern "C" fn scriptc_core_microtask_is_next() -> bool {
     let mut is_next = false;
-    entry(|process| {
-        is_next = process.0.new_microtask_is_next();
+    entry(|_| {
+        is_next = jobs::new_microtask_is_next();
         Ok(())
     });
     is_next
@@ -57,18 +58,17 @@ pub unsafe extern "C" fn scriptc_core_queue_resumption(
     data: *mut c_void,
     context: *const c_void,
 ) {
-    entry(|process| {
-        let core = process.0;
+    entry(|_| {
         // SAFETY: the adapter gave this function for this pointer.
         let job = unsafe { plain(job, data) }?;
         // A microtask runs in the context in which it is queued, which is nearly always the right one.
-        if context.is_null() && core.capture_context().is_none() {
-            core.queue_microtask(job);
+        if context.is_null() && contexts::capture().is_none() {
+            jobs::queue_microtask(job);
             return Ok(());
         }
         // SAFETY: the waiting fiber still holds it.
         let context = unsafe { share(context) };
-        core.queue_microtask(Job::new(move || core.in_context(&context, job)));
+        jobs::queue_microtask(Job::new(move || contexts::run_in(&context, job)));
         Ok(())
     });
 }
@@ -80,10 +80,10 @@ pub unsafe extern "C" fn scriptc_core_run_in_context(
     data: *mut c_void,
     context: *const c_void,
 ) {
-    entry(|process| {
+    entry(|_| {
         // SAFETY: the adapter gave this function for this pointer, and the waiting fiber holds the context.
         let (job, context) = unsafe { (plain(job, data)?, share(context)) };
-        Ok(process.0.in_context(&context, job)?)
+        Ok(contexts::run_in(&context, job)?)
     });
 }
 

@@ -25,6 +25,7 @@ use crate::capi::listeners::{add, event_named, procstate_listener};
 use crate::capi::status::{Failure, entry, procstate_status};
 use crate::capi::text::{procstate_thrown, text};
 use crate::capi::timers::FIRED_LIMIT;
+use crate::process::{children, exit, uncaught};
 use crate::{Emitted, Event, Origin};
 
 /// A compiled program holds a timer as a number, so nothing says when it lets one go. This many of
@@ -43,8 +44,8 @@ pub extern "C" fn scriptc_core_start(uses_ended_timers: bool) -> procstate_statu
 /// Says whether the main module is waiting at a top-level await.
 #[unsafe(no_mangle)]
 pub extern "C" fn scriptc_core_module_pending(pending: bool) {
-    entry(|process| {
-        process.0.set_main_unsettled(pending);
+    entry(|_| {
+        exit::set_main_unsettled(pending);
         Ok(())
     });
 }
@@ -89,10 +90,10 @@ pub unsafe extern "C" fn scriptc_core_emit(
 /// Reports an uncaught exception. Returns if a listener handled it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn scriptc_core_uncaught(thrown: &procstate_thrown, from_promise: bool) {
-    entry(|process| {
+    entry(|_| {
         let origin = if from_promise { Origin::UnhandledRejection } else { Origin::UncaughtException };
         // SAFETY: the fields are null or C strings.
-        process.0.report_uncaught(&unsafe { thrown.read() }, origin);
+        uncaught::report(&unsafe { thrown.read() }, origin);
         Ok(())
     });
 }
@@ -117,7 +118,7 @@ pub unsafe extern "C" fn scriptc_core_adopt_child(
         let program = unsafe { text(program, "program") }?;
         // SAFETY: the adapter gave this function for this pointer.
         let on_exit = Box::new(move |status| unsafe { report(ended, data, status) });
-        process.0.adopt_child(pid, &program, on_exit).set_ref(false);
+        children::adopt(process, pid, &program, on_exit).set_ref(false);
         Ok(())
     });
 }

@@ -12,7 +12,7 @@ use crate::capi::callback::{Data, procstate_job};
 use crate::capi::listeners::{Delivery, procstate_event};
 use crate::capi::status::entry;
 use crate::capi::text::procstate_thrown;
-use crate::process::Core;
+use crate::process::owner;
 use crate::process::rejections::Rejection;
 
 /// A reference to a promise, which travels with its reason to the listeners.
@@ -24,7 +24,7 @@ struct Promise {
 impl Drop for Promise {
     fn drop(&mut self) {
         // The runtime's counts are not atomic, so on another thread the reference is given up.
-        if Core::owned().is_some() {
+        if owner::owned().is_some() {
             drop(Data { pointer: self.address as *mut c_void, release: self.release });
         }
     }
@@ -53,12 +53,12 @@ pub unsafe extern "C" fn scriptc_core_track_rejection(
     release: procstate_job,
     promise: *mut c_void,
 ) {
-    entry(|process| {
+    entry(|_| {
         // SAFETY: the fields are null or C strings.
         let mut reason = unsafe { reason.read() };
         let address = promise as usize;
         Arc::make_mut(&mut reason.0).payload = Some(Arc::new(Promise { address, release }));
-        let rejection = process.0.track_rejection(reason);
+        let rejection = Rejection::track(reason);
         let _swept: Vec<_> = TRACKED.with(|tracked| {
             let mut tracked = tracked.borrow_mut();
             tracked.insert(address, Tracked { rejection, reported: false });
@@ -80,9 +80,9 @@ pub unsafe extern "C" fn scriptc_core_track_rejection(
 #[unsafe(no_mangle)]
 pub extern "C" fn scriptc_core_rejection_handled(promise: *mut c_void) -> bool {
     let mut reported = false;
-    entry(|process| {
+    entry(|_| {
         if let Some(known) = TRACKED.with(|tracked| tracked.borrow_mut().remove(&(promise as usize))) {
-            process.0.rejection_handled(&known.rejection);
+            known.rejection.mark_handled();
             reported = known.reported;
         }
         Ok(())

@@ -1,7 +1,12 @@
-//! Pure data: no system calls, no callbacks run here, and time is passed in.
+//! Decisions, as pure data: no system calls, no callbacks run here, and time is passed in.
 
+pub(crate) mod audit;
+pub(crate) mod checkpoint;
 pub(crate) mod event;
 pub(crate) mod exit;
+pub(crate) mod liveness;
+pub(crate) mod phases;
 pub(crate) mod registry;
+pub(crate) mod reports;
 pub(crate) mod signal;
 pub(crate) mod timer_lists;

@@ -14,7 +14,7 @@ pub(crate) struct ListId {
 
 /// A timer taken out for another loop, in the order in which that loop must insert it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Departure {
+pub(crate) struct Moved {
     pub timer: u64,
     pub start: i64,
     /// Earlier than `start` if the list was made for a timer that is gone.
@@ -109,22 +109,22 @@ impl TimerLists {
 
     /// Takes out every timer, except those that a pass begun at `pass_began` has yet to run.
     #[cfg_attr(not(feature = "node"), allow(dead_code))]
-    pub fn depart(&mut self, pass_began: Option<i64>) -> Vec<Departure> {
+    pub fn take_waiting(&mut self, pass_began: Option<i64>) -> Vec<Moved> {
         let in_pass = |deadline: i64| pass_began.is_some_and(|now| deadline <= now);
-        let mut departures = Vec::new();
+        let mut moved = Vec::new();
         for (due, &delay) in &self.by_expiry {
             let span = i64::from(delay);
             for &(timer, start) in self.by_delay[&delay].members.values() {
                 if !in_pass(start + span) {
                     let list_start = if in_pass(due.0) { start } else { due.0 - span };
-                    departures.push(Departure { timer, start, list_start });
+                    moved.push(Moved { timer, start, list_start });
                 }
             }
         }
-        for departure in &departures {
-            self.unlink(departure.timer);
+        for entry in &moved {
+            self.unlink(entry.timer);
         }
-        departures
+        moved
     }
 }
 

@@ -9,11 +9,11 @@ use std::io;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Release;
 
-use super::handler::{LIBUV, ROUTES, on_signal};
+use super::handler::{LIBUV, ROUTES, on_signal, on_startup_signal};
 use super::loader::base_of;
-use super::startup;
+use super::saved_stdio;
 
-/// An address inside libnode, whose handlers are never foreign.
+/// An address inside libnode, whose start-up handlers are not foreign.
 pub(crate) static INSIDE_ENGINE: OnceLock<usize> = OnceLock::new();
 
 /// Who gets a signal, according to the kernel.
@@ -66,22 +66,25 @@ fn unblock(number: c_int) {
     }
 }
 
-fn classify(action: &libc::sigaction) -> Disposition {
+fn classify(number: c_int, action: &libc::sigaction) -> Disposition {
     let in_engine = |address| {
-        let engine = INSIDE_ENGINE.get();
+        // A SIGCHLD handler in there belongs to a libuv that is built into libnode, and is needed.
+        let engine = INSIDE_ENGINE.get().filter(|_| number != libc::SIGCHLD);
         engine.is_some_and(|&inside| base_of(inside) == base_of(address))
     };
     match action.sa_sigaction {
         libc::SIG_DFL => Disposition::Default,
         libc::SIG_IGN => Disposition::Ignored,
         address if address == on_signal as *const () as usize => Disposition::Caught,
-        address if startup::owns_handler(address) || in_engine(address) => Disposition::Startup,
+        address if address == on_startup_signal as *const () as usize || in_engine(address) => {
+            Disposition::Startup
+        }
         _ => Disposition::Foreign,
     }
 }
 
 pub(crate) fn current(number: c_int) -> Disposition {
-    exchange(number, None).map_or(Disposition::Default, |action| classify(&action))
+    exchange(number, None).map_or(Disposition::Default, |action| classify(number, &action))
 }
 
 /// Whether the kernel would throw children's statuses away.
@@ -100,8 +103,10 @@ pub(crate) fn set_queued(number: c_int, queued: bool) {
 pub(crate) struct Claim {
     /// True from `install` until `remove` finds ours on top.
     in_chain: bool,
-    /// What comes back when ours goes.
+    /// What ours replaced.
     before: Option<Box<libc::sigaction>>,
+    /// Whether that comes back when ours goes. If not, the signal gets its default action.
+    restores: bool,
     /// libuv's SIGCHLD action, while ours sits above it.
     libuv: Option<Box<libc::sigaction>>,
 }
@@ -112,19 +117,28 @@ impl Claim {
         if self.in_chain && matches!(current(number), Disposition::Caught | Disposition::Foreign) {
             return Ok(());
         }
+        let chain_to = |action: &libc::sigaction| {
+            let kind = classify(number, action);
+            ROUTES[number as usize].foreign.set((kind == Disposition::Foreign).then_some(action));
+            kind
+        };
+        // Ours may run as soon as it is in, so it must know whom to call by then.
+        chain_to(&exchange(number, None)?);
         let before = exchange(number, Some(&our_action()))?;
-        let kind = classify(&before);
-        let foreign = kind == Disposition::Foreign;
-        let chained = &ROUTES[number as usize].foreign;
-        chained.set(foreign.then_some(&before));
-        let comes_back = foreign || (keep_ignored && kind != Disposition::Caught);
-        self.before = comes_back.then(|| Box::new(before));
+        let kind = chain_to(&before);
+        self.before = (kind != Disposition::Caught).then(|| Box::new(before));
+        self.restores = keep_ignored || kind == Disposition::Foreign;
         self.in_chain = true;
         // Node's start-up clears the whole mask. Without that, an inherited one must not deafen us.
-        if !startup::is_adopted() {
+        if !saved_stdio::is_saved() {
             unblock(number);
         }
         Ok(())
+    }
+
+    /// Makes `remove` put back whatever was there before, and not only a foreign handler.
+    pub fn restore_anything(&mut self) {
+        self.restores = true;
     }
 
     /// Returns what the signal is left with.
@@ -132,11 +146,11 @@ impl Claim {
         if self.in_chain && current(number) == Disposition::Foreign {
             return Disposition::Forwarding;
         }
-        let action = self.before.take().map_or_else(blank_action, |boxed| *boxed);
+        let action = self.before.take().filter(|_| self.restores).map_or_else(blank_action, |boxed| *boxed);
+        // The chain stays, for a call of our handler that has begun on another thread.
         _ = exchange(number, Some(&action));
-        ROUTES[number as usize].foreign.set(None);
         self.in_chain = false;
-        classify(&action)
+        classify(number, &action)
     }
 
     /// Keeps the installed SIGCHLD handler on top of libuv's.
@@ -175,7 +189,8 @@ impl Claim {
             LIBUV.set(None);
             return self.remove(libc::SIGCHLD);
         }
-        if self.before.is_some() {
+        if self.before.as_ref().is_some_and(|before| classify(libc::SIGCHLD, before) == Disposition::Foreign)
+        {
             // libuv still has children and would shut the foreign handler out, so ours stays.
             self.libuv = exchange(libc::SIGCHLD, Some(&our_action())).ok().map(Box::new);
             return Disposition::Caught;

@@ -12,8 +12,8 @@ use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, AtomicU64, AtomicUsize
 
 use rustix::event::{EventfdFlags, eventfd};
 
-use super::lifetime;
 use super::queue::Queue;
+use super::{lifetime, saved_stdio};
 use crate::Signal;
 
 /// Where Node's own backlog stops, too.
@@ -21,11 +21,11 @@ const CAPACITY: usize = 4096;
 /// Marks a delivery that came after a child had ended, and so is reported after that child.
 const BEHIND_CHILD: u8 = 0x80;
 
+/// Marks the address of a handler that was installed with `SA_SIGINFO`.
+const TAKES_INFO: usize = 1 << (usize::BITS - 1);
+
 /// A handler that ours calls in turn: its address, or 0.
-pub(super) struct Chained {
-    plain: AtomicUsize,
-    with_info: AtomicUsize,
-}
+pub(super) struct Chained(AtomicUsize);
 
 pub(super) struct Route {
     pub queued: AtomicBool,
@@ -51,6 +51,10 @@ pub(crate) struct EngineHooks {
 pub(crate) static ENGINE_HOOKS: OnceLock<EngineHooks> = OnceLock::new();
 /// Readable when a native child has ended, or -1 with none.
 pub(crate) static CHILDREN_DESCRIPTOR: AtomicI32 = AtomicI32::new(-1);
+/// Gets the first look at a real SIGSEGV, with its address and context. True if it has changed the
+/// context to go on.
+pub(crate) static FAULT_HOOK: OnceLock<unsafe extern "C" fn(*mut c_void, *mut c_void) -> bool> =
+    OnceLock::new();
 static INBOX: OnceLock<Inbox> = OnceLock::new();
 
 /// What other threads and the handler leave for the owning thread.
@@ -58,6 +62,8 @@ pub(crate) struct Inbox {
     pub queue: Queue,
     /// Set by SIGCHLD, for children that have no pidfd.
     pub child_signalled: AtomicBool,
+    /// Whether the SIGCHLD of a native child that is still unreaped has come.
+    child_ended: AtomicBool,
     /// Deliveries before this position were behind children that have been reported since.
     children_reported_at: AtomicU64,
     wake: OwnedFd,
@@ -67,23 +73,31 @@ pub(crate) struct Inbox {
 pub(crate) struct Delivery {
     pub number: i32,
     pub position: u64,
+    /// It came after the end of a child that has yet to be reported.
+    pub behind_child: bool,
 }
 
 impl Inbox {
     pub fn open() -> io::Result<&'static Self> {
+        if let Some(inbox) = INBOX.get() {
+            return Ok(inbox);
+        }
         let wake = eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?;
         let wake = super::poller::above_stdio(wake)?;
         Ok(INBOX.get_or_init(|| Self {
             queue: Queue::new(CAPACITY),
             child_signalled: AtomicBool::new(false),
+            child_ended: AtomicBool::new(false),
             children_reported_at: AtomicU64::new(0),
             wake,
             woken: AtomicBool::new(false),
         }))
     }
 
-    pub fn get() -> Option<&'static Self> {
-        INBOX.get()
+    /// It is open from the moment that a thread owns the process's state.
+    #[inline]
+    pub fn get() -> &'static Self {
+        INBOX.get().expect("the inbox is opened before its first use")
     }
 
     /// It need not be read, so it must be watched edge-triggered.
@@ -100,12 +114,19 @@ impl Inbox {
     }
 
     /// Takes back a wake-up that is no longer needed. The caller must look for news afterwards.
-    #[cfg(feature = "node")]
     #[inline]
     pub fn cancel_wake(&self) {
         if self.woken.load(Relaxed) && self.woken.swap(false, Acquire) {
             _ = rustix::io::read(&self.wake, &mut [0; 8]);
         }
+    }
+
+    /// Notes whether signals that come from now on are behind the end of a native child.
+    ///
+    /// Other signals cannot ask this for themselves. Ctrl-C reaches a whole group, so a child may
+    /// be dead before our SIGINT is handled, but its SIGCHLD is still handled after that.
+    pub fn look_for_ended_children(&self) {
+        self.child_ended.store(is_readable(CHILDREN_DESCRIPTOR.load(Relaxed)), Relaxed);
     }
 
     pub fn note_children_reported(&self, reaped_at: u64) {
@@ -118,44 +139,42 @@ impl Inbox {
         of_signal.last().map(|(position, _)| position)
     }
 
-    /// The oldest delivery, unless `past_children` is false and a child's end came before it.
-    pub fn take(&self, past_children: bool) -> Option<Delivery> {
+    /// The oldest delivery.
+    #[inline]
+    pub fn peek(&self) -> Option<Delivery> {
         let (position, entry) = self.queue.peek()?;
-        if entry & BEHIND_CHILD != 0 && !past_children && position >= self.children_reported_at.load(Relaxed)
-        {
-            return None;
-        }
-        self.queue.pop();
-        let number = i32::from(entry & !BEHIND_CHILD);
-        Some(Delivery { number, position })
+        let behind_child = entry & BEHIND_CHILD != 0 && position >= self.children_reported_at.load(Relaxed);
+        Some(Delivery { number: i32::from(entry & !BEHIND_CHILD), position, behind_child })
+    }
+
+    pub fn take(&self) -> Option<Delivery> {
+        self.peek().inspect(|_| _ = self.queue.pop())
     }
 }
 
 impl Chained {
     const fn none() -> Self {
-        Self { plain: AtomicUsize::new(0), with_info: AtomicUsize::new(0) }
+        Self(AtomicUsize::new(0))
     }
 
     pub fn set(&self, action: Option<&libc::sigaction>) {
         let address = action.map_or(0, |action| action.sa_sigaction);
         let takes_info = action.is_some_and(|action| action.sa_flags & libc::SA_SIGINFO != 0);
-        let (plain, with_info) = if takes_info { (0, address) } else { (address, 0) };
-        self.plain.store(plain, Release);
-        self.with_info.store(with_info, Release);
+        self.0.store(if takes_info { address | TAKES_INFO } else { address }, Release);
     }
 
     /// Returns whether there was a handler to call.
     fn call(&self, number: c_int, info: *mut libc::siginfo_t, context: *mut c_void) -> bool {
         type Plain = extern "C" fn(c_int);
         type WithInfo = extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
-        match (self.plain.load(Acquire), self.with_info.load(Acquire)) {
-            (0, 0) => return false,
+        match self.0.load(Acquire) {
+            0 => return false,
             // SAFETY: the kernel reported this address as a handler installed with SA_SIGINFO.
-            (0, address) => unsafe {
-                std::mem::transmute::<usize, WithInfo>(address)(number, info, context);
+            address if address & TAKES_INFO != 0 => unsafe {
+                std::mem::transmute::<usize, WithInfo>(address & !TAKES_INFO)(number, info, context);
             },
             // SAFETY: the kernel reported this address as a handler installed without SA_SIGINFO.
-            (address, _) => unsafe { std::mem::transmute::<usize, Plain>(address)(number) },
+            address => unsafe { std::mem::transmute::<usize, Plain>(address)(number) },
         }
         true
     }
@@ -172,15 +191,19 @@ fn is_fault_number(number: c_int) -> bool {
     matches!(number, libc::SIGSEGV | libc::SIGBUS | libc::SIGILL | libc::SIGFPE)
 }
 
-pub(super) fn resume_wasm_trap(number: c_int, info: *mut libc::siginfo_t, context: *mut c_void) -> bool {
-    ENGINE_HOOKS.get().is_some_and(|hooks| {
-        // SAFETY: these are a real fault's own arguments, as V8's trap handler expects.
-        is_fault(number, info) && unsafe { (hooks.handle_trap)(number, info, context) }
-    })
+/// Whether this is a fault that WebAssembly or a stack guard expects, and execution can go on.
+fn is_resumed(number: c_int, info: *mut libc::siginfo_t, context: *mut c_void) -> bool {
+    // SAFETY: these are a real fault's own arguments, as both hooks expect.
+    is_fault(number, info)
+        && unsafe {
+            ENGINE_HOOKS.get().is_some_and(|hooks| (hooks.handle_trap)(number, info, context))
+                || (number == libc::SIGSEGV
+                    && FAULT_HOOK.get().is_some_and(|hook| hook((*info).si_addr(), context)))
+        }
 }
 
 /// Takes the default action as soon as the running handler returns.
-pub(super) fn die_by(number: c_int) {
+fn die_by(number: c_int) {
     // SAFETY: both calls are async-signal-safe and take no pointers.
     unsafe {
         libc::signal(number, libc::SIG_DFL);
@@ -188,19 +211,32 @@ pub(super) fn die_by(number: c_int) {
     }
 }
 
-/// Node hears of children's ends and of signals through one pipe, so it keeps their order.
-fn a_child_has_ended(number: c_int) -> bool {
+/// Whether a signal that asks a process to end has ever come for a listener.
+pub(crate) fn was_asked_to_end() -> bool {
+    let numbers = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
+    numbers.iter().any(|&number| ROUTES[number as usize].arrivals.load(Relaxed) > 0)
+}
+
+fn is_readable(fd: c_int) -> bool {
+    // SAFETY: this is the one entry that poll is told of.
+    fd >= 0 && unsafe { libc::poll(&mut libc::pollfd { fd, events: libc::POLLIN, revents: 0 }, 1, 0) } > 0
+}
+
+fn a_child_has_ended(inbox: &Inbox, number: c_int) -> bool {
     // SAFETY: the hook only reads two integers of a loop that is never freed.
     let read_hook = |hooks: &EngineHooks| unsafe { (hooks.children_descriptor)() };
-    let island = ENGINE_HOOKS.get().map_or(-1, read_hook);
     // A SIGCHLD listener hears of a child before that child's own callback does.
-    let native = match number {
-        libc::SIGCHLD => -1,
-        _ => CHILDREN_DESCRIPTOR.load(Relaxed),
-    };
-    let mut watched = [island, native].map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 });
-    // SAFETY: the array holds two entries, and poll skips negative descriptors.
-    (island >= 0 || native >= 0) && unsafe { libc::poll(watched.as_mut_ptr(), 2, 0) } > 0
+    (number != libc::SIGCHLD && inbox.child_ended.load(Relaxed))
+        || is_readable(ENGINE_HOOKS.get().map_or(-1, read_hook))
+}
+
+/// The handler that Node starts with, for the signals at which it restores stdio.
+pub(super) extern "C" fn on_startup_signal(number: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
+    // SIGUSR1 opens Node's inspector. Until there is one, it is harmless.
+    if number != libc::SIGUSR1 && !is_resumed(number, info, context) {
+        saved_stdio::restore();
+        die_by(number);
+    }
 }
 
 pub(super) extern "C" fn on_signal(number: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
@@ -208,11 +244,11 @@ pub(super) extern "C" fn on_signal(number: c_int, info: *mut libc::siginfo_t, co
     if let (Some(route), Some(inbox)) = (ROUTES.get(number as usize), INBOX.get()) {
         if is_fault(number, info) {
             // No listener can repair a fault, and the loop would never get to run one.
-            if !resume_wasm_trap(number, info, context) && !route.foreign.call(number, info, context) {
+            if !is_resumed(number, info, context) && !route.foreign.call(number, info, context) {
                 die_by(number);
             }
-        } else if lifetime::is_forked() {
-            // No loop runs here, so the signal must not be swallowed.
+        } else if lifetime::is_forked() || std::process::id() != lifetime::own_pid() {
+            // No loop runs in a child, even one that shares our memory, so the signal must not be swallowed.
             if !route.foreign.call(number, info, context) && route.queued.load(Relaxed) {
                 die_by(number);
             }
@@ -233,12 +269,13 @@ pub(super) extern "C" fn on_signal(number: c_int, info: *mut libc::siginfo_t, co
 fn record(inbox: &Inbox, route: &Route, number: c_int) {
     let queued = route.queued.load(Acquire);
     if queued {
-        let mark = if a_child_has_ended(number) { BEHIND_CHILD } else { 0 };
+        let mark = if a_child_has_ended(inbox, number) { BEHIND_CHILD } else { 0 };
         inbox.queue.push(number as u8 | mark);
         route.arrivals.fetch_add(1, Release);
     }
     if number == libc::SIGCHLD {
         inbox.child_signalled.store(true, Release);
+        inbox.look_for_ended_children();
     }
     if queued || number == libc::SIGCHLD {
         inbox.wake();

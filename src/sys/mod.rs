@@ -8,9 +8,11 @@ pub(crate) mod lifetime;
 pub(crate) mod loader;
 pub(crate) mod poller;
 pub(crate) mod queue;
+pub(crate) mod saved_stdio;
 pub(crate) mod send;
 pub(crate) mod spawn;
 pub(crate) mod startup;
+pub(crate) mod writing;
 
 /// `queue` takes its atomics from here, so that the loom test can supply its own.
 use std::sync::atomic;

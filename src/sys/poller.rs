@@ -1,12 +1,12 @@
-//! epoll, and waiting on single descriptors.
+//! epoll.
 
 use std::io;
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
 use std::time::Duration;
 
+use rustix::event::Timespec;
 use rustix::event::epoll::{self, CreateFlags, EventData};
-use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
 
 pub(crate) use rustix::event::epoll::EventFlags;
@@ -78,9 +78,4 @@ impl AsFd for Poller {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.0.as_fd()
     }
-}
-
-/// Blocks until a write can make progress or fail, or until a signal handler runs.
-pub(crate) fn wait_until_writable(fd: BorrowedFd<'_>) {
-    _ = rustix::event::poll(&mut [PollFd::new(&fd, PollFlags::OUT)], None);
 }

@@ -9,6 +9,7 @@ use super::functions::Settle;
 use super::handle::{Value, text_operand};
 use super::tape::{Operand, Operation};
 use crate::node::start::{self, Locator};
+use crate::process::timers;
 use crate::{Error, Process, Promise, Result, Thrown};
 
 /// The JavaScript that runs in the embedded Node.
@@ -73,7 +74,7 @@ impl Island {
     #[cold]
     fn connect(self) -> Result<&'static Connection, Thrown> {
         let connection = Connection::open(self.process, self.locate)?;
-        self.process.0.without_counting_time(|| {
+        timers::without_counting_time(|| {
             let script = connection.perform(Operation::Script, [text_operand("./island.cjs")])?;
             HELPERS.with(|helpers| _ = helpers.set(script));
             let base = BASE.with(|base| base.take()).or_else(|| std::env::current_dir().ok());
@@ -113,7 +114,7 @@ impl Island {
     /// Whether Node is loaded.
     #[must_use]
     pub fn is_loaded(self) -> bool {
-        self.process.0.engine().is_some()
+        start::is_loaded()
     }
 
     /// The exports of a CommonJS module, an ES module or a package.

@@ -6,9 +6,9 @@ use std::process::Command;
 use std::rc::Rc;
 
 use memoffset::span_of;
-use procstate::{Interest, Signal};
+use procstate::{Function, Interest, Signal};
 
-use crate::harness::{Expect, js};
+use crate::harness::{Expect, js, js_with};
 use crate::support::{Ran, Run, Scratch, installation, repo};
 
 #[allow(dead_code)]
@@ -52,7 +52,33 @@ fn run_with_bridge(mut command: Command, scratch: &Scratch) -> Ran {
     command.env("XDG_CACHE_HOME", scratch.path()).env("PROCSTATE_NODE", installation().prefix).run()
 }
 
+/// Runs the command with `bridge_spy.c` between the core and the real bridge.
+fn run_with_spy(mut command: Command) -> Ran {
+    let scratch = Scratch::new();
+    compile_c(&scratch, &fs::read_to_string(repo("tests/fixtures/bridge_spy.c")).unwrap(), AS_BRIDGE);
+    command.env("REAL_BRIDGE", installation().bridge().unwrap());
+    run_with_bridge(command, &scratch)
+}
+
 cases! {
+    fn a_failure_inside_the_core_is_loud() {
+        js("process.on('SIGHUP', () => {}); log('carried on')")?;
+    } => |program| {
+        let mut command = program.command();
+        command.env("LOSE_ARGUMENTS", "1");
+        run_with_spy(command).dies_by(Signal::ABRT).stderr_has("made a malformed EventKey request").prints(&[])
+    };
+
+    fn a_sigchld_listener_does_not_shut_out_a_libuv_inside_libnode(process) {
+        js("globalThis.child = require('child_process').spawn('cat').on('exit', (code) => log('island', code))")?;
+        process.on(Signal::CHLD, |_| say!("SIGCHLD"))?;
+        js("child.stdin.end()")?;
+    } => |program| {
+        let mut command = program.command();
+        command.env("BUILT_IN_LIBUV", "1");
+        run_with_spy(command).exits(0).prints(&["SIGCHLD", "island 0"])
+    };
+
     fn a_wrong_abi_or_node_version_is_refused_by_name(process) {
         say!("{}", process.island().load().unwrap_err());
     } => |program| {
@@ -77,23 +103,20 @@ cases! {
             require('child_process').spawnSync('true')")?;
         let (near, mut far) = std::os::unix::net::UnixStream::pair()?;
         far.write_all(b"x")?;
-        process.watch(Rc::new(near), Interest::NONE, |_| ())?.set_ref(false);
+        process.watch(Rc::new(near), Interest::READABLE, |_| ())?.set_ref(false);
         process.set_immediate(move || _ = process.set_immediate(|| say!("second")));
-        process.next_tick(|| ());
+        process.queue_microtask(|| ());
+        js_with("args[0]()", [(&Function::new(|_| Ok(().into()))).into()])?;
     } => |program| {
-        let scratch = Scratch::new();
-        let spy = fs::read_to_string(repo("tests/fixtures/bridge_spy.c")).unwrap();
-        compile_c(&scratch, &spy, AS_BRIDGE);
         let mut run = crate::support::procstate();
         run.args(["run", "--eval", "process.on('exit', () => process.exit())"]);
         let mut noted = String::new();
-        for (mut command, lines) in [(program.command(), &["RuntimeError", "second"][..]), (run, &[])] {
-            command.env("REAL_BRIDGE", installation().bridge().unwrap());
-            noted += &run_with_bridge(command, &scratch).exits(0).prints(lines).stderr;
+        for (command, lines) in [(program.command(), &["RuntimeError", "second"][..]), (run, &[])] {
+            noted += &run_with_spy(command).exits(0).prints(lines).stderr;
         }
         let header = fs::read_to_string(repo("src/node/bridge/scr_node_bridge.h")).unwrap();
-        let entries: Vec<_> = header.split("(*").skip(1).map(|rest| rest.split(')').next().unwrap()).collect();
-        assert_eq!(entries.len(), 21);
+        let entries: Vec<_> = header.split("(*").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|name| *name != "ScrRun").collect();
+        assert_eq!(entries.len(), 24);
         for entry in entries {
             assert!(noted.lines().any(|line| line == entry), "{entry} was never called");
         }
@@ -102,17 +125,16 @@ cases! {
     fn c_and_rust_agree_on_the_layouts() {} => |_| {
         let checks = layout_assertions! {
             ScrValue { kind number data length }
-            ScrIoChange { fd events }
-            ScrIoState { alive ready quiet cap_ms changes change_count }
-            ScrNodeBridgeHost { abi request exit io_state io_dispatch stack_limit }
+            ScrStatus { exiting hooked plain has_ticks immediates }
+            ScrNodeBridgeHost { abi request run_microtasks exit before_poll dispatch stack_limit }
             ScrScript { name source length }
             ScrNodeStart {
                 arguments argument_count scripts script_count entries entry_count requests request_count
                 core_descriptor whole_program inspector_signal wasm_traps loop_has_polled
             }
             ScrNodeBridge {
-                abi node_module_version start call callback status io_changed watches_descriptor pin_sigchld
-                turn_is_empty is_alive run_loop emit_before_exit emit_exit run_program stop handle_trap
+                abi node_module_version start call callback status queue_microtasks api enter serve set_held
+                watch is_watching pin_sigchld is_alive run_loop emit_exit run_program stop handle_trap
                 children_descriptor inside_libnode
             }
         };

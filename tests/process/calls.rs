@@ -150,4 +150,36 @@ cases! {
         let code = r#"Some("ERR_NODE_UNAVAILABLE")"#;
         program.command().env(name, value).run().exits(0).stderr_has(cause).prints(&[code, code, "still running"]);
     };
+
+    fn a_call_from_a_fiber_leaves_deep_frames_alone_or_is_refused(process) {
+        /// Calls from under this many frames of 64 KiB, and checks each afterwards.
+        fn descend(depth: usize) -> Result<Value, Thrown> {
+            let frame = [0xa5_u8; 64 << 10];
+            let frame = std::hint::black_box(&frame);
+            let result = if depth == 0 { system::on_fiber(|| js(DIVE)) } else { descend(depth - 1) };
+            assert!(frame.iter().all(|&byte| byte == 0xa5), "a live frame was overwritten");
+            result
+        }
+        process.island().load()?;
+        descend(80)?;
+        say!("{}", descend(124).unwrap_err().message().contains("known to be free"));
+    } => |program| {
+        let with_8_mib = ["sh", "-c", r#"ulimit -s 8192; exec "$@""#, "sh"];
+        crate::support::wrapped(&with_8_mib, &program.command()).run().exits(0).prints(&["5000", "RangeError", "true"])
+    };
+
+    fn the_modules_of_import_load_before_the_first_call() {
+        js("log(globalThis.order.join())")?;
+    } => |program| {
+        let awaits = "data:text/javascript,await(new(Promise)(r=>setTimeout(r,1)));globalThis.order=[1]";
+        let options = format!("--import={awaits} --import=data:text/javascript,order.push(2)");
+        program.command().env("NODE_OPTIONS", options).run().exits(0).prints(&["1,2"])
+    };
+
+    fn a_title_reaches_the_kernel_and_leaves_the_hosts_arguments_alone() {
+        let before: Vec<_> = std::env::args().collect();
+        js("process.title = 'my-server'")?;
+        assert_eq!(std::env::args().collect::<Vec<_>>(), before);
+        say!("{}", std::fs::read_to_string("/proc/self/cmdline")?.trim_end_matches('\0'));
+    } => |program| program.prints(&["my-server"]);
 }

@@ -211,4 +211,21 @@ cases! {
             }).map(drop)
         });
     } => |program| program.prints(&["SIGCHLD", "SIGCHLD", "Exited(1)", "0", "island 0"]);
+
+    fn a_signal_straight_after_a_fork_or_a_raw_clone_kills_the_child(process) {
+        process.on(Signal::TERM, |_| say!("the parent heard it"))?;
+        for raw in [false, true] {
+            let killed = (0..100).filter(|_| system::signal_new_child(raw, Signal::TERM) == Some(Signal::TERM.number()));
+            say!("{}", killed.count());
+        }
+    } => |program| program.prints(&["100", "100"]);
+
+    // Ctrl-C reaches the whole group, and the child may be dead before the parent runs again.
+    fn a_signal_that_is_pending_beside_a_childs_end_is_heard_first(process) {
+        process.on(Signal::INT, |_| say!("SIGINT"))?;
+        let script = "kill -STOP $PPID; until grep -q '^State:.T' /proc/$PPID/status; do :; done; kill -INT $PPID
+            (until grep -q '^State:.Z' /proc/$$/status; do :; done; kill -CONT $PPID) &";
+        let mut child = report(process, shell(&format!("read go; {script}")).stdin(Stdio::Pipe));
+        child.stdin = None;
+    } => |program| program.prints(&["SIGINT", "Exited(0)"]);
 }

@@ -252,4 +252,56 @@ cases! {
     } => |program| program.with_and_without_node(|program| {
         program.run().exits(1).stderr_has("the event loop is already running").prints(&[]);
     });
+
+    fn a_task_that_nothing_can_wake_is_dropped(process) {
+        crate::harness::load_if_asked(process)?;
+        let start = |future: std::pin::Pin<Box<dyn Future<Output = Result<(), procstate::Thrown>>>>| {
+            let hold = process.hold();
+            process.start_task(async move { future.await.map(|()| drop(hold)) })
+        };
+        let (later, resolver) = process.promise();
+        let first = start(Box::pin(later.into_future()));
+        start(Box::pin(first.into_future()));
+        start(Box::pin(process.promise().0.into_future()));
+        start(Box::pin(std::future::pending()));
+        process.set_immediate(move || drop(resolver));
+        process.on(procstate::Event::Exit, |_| say!("released"))?;
+    } => |program| program.always_prints(&["released"]);
+
+    // V8 calls some of Node's internal functions in another way once it has optimised their callers.
+    fn every_kind_of_job_keeps_working_once_it_is_hot(process) {
+        fn round(process: procstate::Process, left: u32) -> crate::harness::Done {
+            let timer = process.set_timeout(ms(1000), || ());
+            timer.refresh();
+            timer.set_ref(false);
+            timer.clear();
+            process.rejected::<()>("handled").then(|_| ());
+            process.next_tick(move || process.queue_microtask(|| ()));
+            process.off(procstate::Signal::HUP, &process.once(procstate::Signal::HUP, |_| ())?)?;
+            process.island().call_sync("node:process", "cwd", [])?;
+            process.set_immediate(move || if left > 0 { round(process, left - 1) } else { Err("done".into()) });
+            Ok(())
+        }
+        js("new (require('async_hooks').AsyncLocalStorage)().enterWith(1);
+            require('v8').setFlagsFromString('--invocation-count-for-turbofan=200 --no-concurrent-recompilation');
+            process.on('uncaughtException', (error) => log(error.message))")?;
+        round(process, 5000)?;
+    } => |program| program.prints(&["done"]);
+
+    fn immediates_of_both_sides_keep_one_order_whoever_runs_the_phase(process) {
+        js("setImmediate(log, 'a')")?;
+        process.set_immediate(move || {
+            say!("b");
+            // From here Node has none waiting, so these stay native until the island adds its own.
+            process.set_timeout(ms(1), move || {
+                process.set_immediate(move || {
+                    process.set_immediate(|| say!("e"));
+                    js("log('c'); setImmediate(log, 'f'); queueMicrotask(() => log('microtask'))")?;
+                    process.set_immediate(|| say!("g"));
+                    crate::harness::Done::Ok(())
+                });
+                process.set_immediate(|| say!("d"));
+            });
+        });
+    } => |program| program.prints(&["a", "b", "c", "microtask", "d", "e", "f", "g"]);
 }

@@ -147,4 +147,9 @@ cases! {
         })?;
         process.on(Event::BeforeExit, |_| say!("beforeExit"))?;
     } => |program| program.prints(&["native timer", "beforeExit", "beforeExit", "island revived", "beforeExit"]);
+
+    fn a_code_that_was_set_survives_a_return_from_main(process) {
+        process.set_exit_code(Some(3));
+        std::process::exit(0);
+    } => |program| program.run().exits(3);
 }

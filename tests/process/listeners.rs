@@ -145,11 +145,31 @@ cases! {
         say!("{}", process.audit().len());
     } => |program| program.prints(&["3"]);
 
-    fn a_removed_listener_is_dropped_once_the_island_cannot_reach_it(process) {
-        let hold = process.hold();
+    fn a_removed_listener_is_dropped_with_no_collection(process) {
         process.island().load()?;
-        process.off(Signal::HUP, &process.on(Signal::HUP, move |_| _ = &hold)?)?;
-        js("require('v8').setFlagsFromString('--expose-gc');
+        let holding = || {
+            let hold = process.hold();
+            move |_: &Emitted| _ = &hold
+        };
+        process.once(Signal::INT, holding())?;
+        process.on(Signal::TERM, holding())?;
+        process.on(Signal::QUIT, holding())?;
+        let listener = process.on(Signal::HUP, holding())?;
+        js("for (const name of ['SIGHUP', 'SIGINT', 'SIGQUIT']) process.listeners(name);
+            process.removeAllListeners('SIGTERM');
+            process.on('newListener', (name) => { if (name === 'SIGUSR2') throw new Error('refused'); });
+            process.on('exit', () => log('released'))")?;
+        process.off(Signal::HUP, &listener)?;
+        process.remove_all(Signal::QUIT)?;
+        assert!(process.on(Signal::USR2, holding()).is_err());
+        process.raise(Signal::INT)?;
+    } => |program| program.prints(&["released"]);
+
+    fn a_listener_that_the_island_may_put_back_is_dropped_once_it_is_collected(process) {
+        let hold = process.hold();
+        process.on(Signal::HUP, move |_| _ = &hold)?;
+        js("process.off('SIGHUP', process.listeners('SIGHUP')[0]);
+            require('v8').setFlagsFromString('--expose-gc');
             setInterval(require('vm').runInNewContext('gc'), 1).unref();
             process.on('exit', () => log('released'))")?;
     } => |program| program.prints(&["released"]);

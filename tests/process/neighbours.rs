@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use procstate::{Listener, Process, Signal};
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::harness::{js, variant};
+use crate::harness::{Expect, js, variant};
 use crate::system;
 
 const SIGNAL: Signal = Signal::USR2;
@@ -90,4 +90,26 @@ cases! {
             say!("{} {}", system::foreign_calls(), system::handler_of(Signal::CHLD) == foreign);
         });
     } => |program| program.prints(&["3", "core", "1 true"]);
+
+    fn a_handler_from_before_misses_no_signal_while_ours_comes_and_goes(process) {
+        const SENT: u32 = 20_000;
+        system::install_foreign_handler(SIGNAL);
+        let raise = || nix::sys::signal::raise(nix::sys::signal::SIGUSR2).unwrap();
+        let sender = std::thread::spawn(move || (0..SENT).for_each(|_| raise()));
+        while !sender.is_finished() {
+            process.off(SIGNAL, &listen(process))?;
+        }
+        say!("missed {}", SENT - system::foreign_calls());
+    } => |program| program.prints(&["missed 0"]);
+
+    fn signals_get_their_earlier_actions_back_when_the_owner_ends() {
+        let signals = [SIGNAL, Signal::HUP, Signal::TERM];
+        system::install_foreign_handler(SIGNAL);
+        system::ignore(Signal::HUP);
+        let before = signals.map(system::handler_of);
+        let owner = move || signals.map(|signal| drop(Process::current().unwrap().on(signal, |_| ()).unwrap()));
+        std::thread::spawn(owner).join().unwrap();
+        assert_eq!(signals.map(system::handler_of), before);
+        nix::sys::signal::raise(nix::sys::signal::SIGTERM).unwrap();
+    } => |program| program.run().dies_by(Signal::TERM);
 }

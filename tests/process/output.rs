@@ -147,4 +147,20 @@ cases! {
         assert_eq!(tcgetattr(&terminal.slave).unwrap().local_flags.contains(LocalFlags::ECHO), restored);
         assert_eq!(!fcntl_getfl(&terminal.slave).unwrap().contains(OFlags::NONBLOCK), restored);
     };
+
+    fn a_stalled_reader_stops_neither_the_loop_nor_an_exit_that_a_signal_asks_for(process) {
+        load_if_asked(process)?;
+        process.on(Signal::TERM, move |_| process.exit(Some(5)))?;
+        say!("{}", "a".repeat(SIZE));
+        process.raise(Signal::TERM)?;
+    } => |program| program.with_and_without_node(|program| {
+        let mut child = program.command().stdout(Stdio::piped()).spawn().unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(5));
+    });
+
+    fn the_islands_stream_leaves_stdout_blocking_for_the_host() {
+        js("log('a'.repeat(200000))")?;
+        eprintln!("full");
+        assert!(!fcntl_getfl(rustix::stdio::stdout()).unwrap().contains(OFlags::NONBLOCK));
+    } => |program| assert_eq!(letters(&program.run_with_slow_reader().exits(0)), "a");
 }

@@ -141,3 +141,27 @@ pub fn status_field(path: &str, name: &str) -> String {
 pub fn libnode_is_mapped() -> bool {
     std::fs::read_to_string("/proc/self/maps").unwrap().contains("libnode")
 }
+
+/// Signals a new child as early as can be, and returns the signal that ended it, if one did.
+pub fn signal_new_child(raw_clone: bool, signal: Signal) -> Option<c_int> {
+    let (reader, writer) = std::io::pipe().unwrap();
+    let mut status = 0;
+    // SAFETY: the test has one thread, and the child only makes system calls.
+    unsafe {
+        let pid = if raw_clone {
+            libc::syscall(libc::SYS_clone, libc::SIGCHLD, 0, 0, 0, 0) as c_int
+        } else {
+            libc::fork()
+        };
+        assert!(pid >= 0);
+        if pid == 0 {
+            drop(writer);
+            _ = rustix::io::read(&reader, &mut [0]);
+            libc::_exit(0);
+        }
+        libc::kill(pid, signal.number());
+        drop(writer);
+        assert_eq!(libc::waitpid(pid, &raw mut status, 0), pid);
+    }
+    libc::WIFSIGNALED(status).then(|| libc::WTERMSIG(status))
+}

@@ -14,11 +14,9 @@ using v8::Local;
 
 constexpr size_t kMaxArguments = 6;
 
-// How many calls from the host script are on the stack.
-unsigned open_requests;
+// How many calls between native code and JavaScript, in either direction, are on the stack.
+unsigned open_calls;
 uintptr_t stack_limit;
-// What async hooks take for the running resource while native code runs outside any callback.
-v8::Global<v8::Object> &main_body = *new v8::Global<v8::Object>;
 
 // Text too long for V8 arrives as undefined.
 Local<v8::Value> ToJavaScript(const ScrValue &value) {
@@ -67,9 +65,9 @@ void OnRequest(const v8::FunctionCallbackInfo<v8::Value> &info) {
     FromJavaScript(info[static_cast<int>(i)], arguments[i], [&]() -> std::string & { return texts.emplace_front(); });
   }
   ScrValue result{};
-  open_requests++;
+  open_calls++;
   engine.host->request(info.Data().As<v8::Uint32>()->Value(), arguments, count, &result);
-  open_requests--;
+  open_calls--;
   FollowStackLimit();
   if (result.kind == SCR_NUMBER) {
     info.GetReturnValue().Set(result.number);
@@ -87,19 +85,15 @@ struct Arguments {
 };
 
 // JavaScript always runs inside a callback scope in Node, and only the outermost one drains the
-// queues when it closes. This is that scope for a call from outside the loop, and it drains nothing.
-class UndrainedScope {
+// queues when it closes. This is that scope for the program's main body, or for a native callback
+// of the loop. It opens at the first call, and closes with nothing drained.
+class NativeCallback {
  public:
-  UndrainedScope() {
-    v8::Isolate *isolate = engine.isolate;
-    if (main_body.IsEmpty()) main_body.Reset(isolate, v8::Object::New(isolate));
-    const Local<v8::Data> frame = ContextFrame();
-    scope_.emplace(engine.env, main_body.Get(isolate), node::async_context{0, 0});
-    SetContextFrame(frame);
+  NativeCallback() : handles_(engine.isolate) {
+    scope_.emplace(engine.env, v8::Object::New(engine.isolate), node::async_context{0, 0});
   }
 
-  ~UndrainedScope() {
-    const Local<v8::Data> frame = ContextFrame();
+  ~NativeCallback() {
     const uint8_t flags[] = {tick_flags[0], tick_flags[1]};
     tick_flags[0] = tick_flags[1] = 0;
     {
@@ -107,11 +101,24 @@ class UndrainedScope {
       scope_.reset();
     }
     std::copy_n(flags, 2, tick_flags);
-    SetContextFrame(frame);
+    // A store that the callback entered ends with it.
+    SetContextFrame(v8::Undefined(engine.isolate));
   }
 
  private:
+  v8::HandleScope handles_;
   std::optional<node::CallbackScope> scope_;
+};
+
+auto &native_callback = *new std::optional<NativeCallback>;
+
+// One call into JavaScript.
+struct OpenCall {
+  OpenCall() {
+    FollowStackLimit();
+    if (open_calls++ == 0 && !native_callback) native_callback.emplace();
+  }
+  ~OpenCall() { open_calls--; }
 };
 
 }  // namespace
@@ -133,26 +140,20 @@ void OfferNodeApi() {
 }
 
 void Enter(void (*run)(void *), void *data) {
+  const OpenCall call;
   v8::HandleScope handles(engine.isolate);
-  FollowStackLimit();
-  std::optional<UndrainedScope> scope;
-  if (open_requests == 0) scope.emplace();
   run(data);
 }
 
 void Serve(void (*run)(void *), void *data) {
-  open_requests++;
+  open_calls++;
   run(data);
-  open_requests--;
+  open_calls--;
   FollowStackLimit();
 }
 
-// A store that the main body entered ends with it.
-void LeaveMainBody() {
-  FollowStackLimit();
-  if (open_requests > 0 || main_body.IsEmpty()) return;
-  main_body.Reset();
-  SetContextFrame(v8::Undefined(engine.isolate));
+void EndNativeCallback() {
+  if (open_calls == 0) native_callback.reset();
 }
 
 Local<v8::Object> NewRequestFunctions(const ScrNodeStart &options) {
@@ -170,11 +171,8 @@ Local<v8::Object> NewRequestFunctions(const ScrNodeStart &options) {
 uint32_t Call(uint32_t entry, const ScrValue *given, size_t count, ScrValue *result) {
   v8::Isolate *isolate = engine.isolate;
   if (isolate->IsExecutionTerminating()) return SCR_STOPPED;
+  const OpenCall call;
   v8::HandleScope handles(isolate);
-  FollowStackLimit();
-  std::optional<UndrainedScope> scope;
-  if (open_requests == 0) scope.emplace();
-
   const Local<v8::Context> context = engine.context.Get(isolate);
   const Local<v8::Value> receiver = v8::Undefined(isolate);
   Arguments arguments(given, count);
@@ -194,8 +192,9 @@ uint32_t Call(uint32_t entry, const ScrValue *given, size_t count, ScrValue *res
 
 bool Callback(uint32_t entry, const ScrValue *given, size_t count) {
   v8::Isolate *isolate = engine.isolate;
+  FollowStackLimit();
+  EndNativeCallback();
   v8::HandleScope handles(isolate);
-  LeaveMainBody();
   Arguments arguments(given, count);
   const Local<v8::Function> function = engine.entries[entry].Get(isolate);
   Local<v8::Value> value;

@@ -23,6 +23,8 @@ struct Engine {
   v8::Global<v8::Object> process;
   std::vector<v8::Global<v8::Function>> entries;
   v8::Global<v8::Function> describe;
+  // While Node runs its loop for the modules of --import, native work waits.
+  bool is_preloading = false;
 };
 
 extern Engine &engine;
@@ -37,7 +39,6 @@ inline v8::Local<v8::Value> Property(v8::Local<v8::Object> object, const char *n
 
 // lifecycle.cc
 uint32_t Start(const ScrNodeStart *options, const ScrNodeBridgeHost *host, ScrValue *result);
-void EmitBeforeExit();
 int32_t EmitExit();
 int32_t RunProgram();
 void Stop();
@@ -50,13 +51,13 @@ extern ScrNodeApi api;
 void OfferNodeApi();
 void Enter(void (*run)(void *), void *data);
 void Serve(void (*run)(void *), void *data);
-void LeaveMainBody();
+void EndNativeCallback();
 void FollowStackLimit();
 
 // queues.cc
 void FindQueues(v8::Local<v8::Object> fields);
-uint32_t Status();
-bool QueuesAreEmpty();
+ScrStatus Status();
+void QueueMicrotasks(size_t count);
 v8::Local<v8::Data> ContextFrame();
 void SetContextFrame(v8::Local<v8::Data> frame);
 // The two flags that make the end of a callback drain ticks and report rejections.
@@ -66,12 +67,12 @@ extern uint8_t *tick_flags;
 void HostLoopBeforeNode();
 void HostLoopAfterNode(int core_descriptor);
 void LeaveLoop();
-void IoChanged();
+void SetHeld(bool held);
 bool Dispatch(uint32_t reason, int32_t subject = 0, uint32_t events = 0);
-bool WatchesDescriptor(int32_t fd);
-bool TurnIsEmpty();
+void Watch(int32_t fd, uint32_t events);
+bool IsWatching(int32_t fd);
 bool IsAlive();
-void RunLoop(uint32_t from);
+void RunLoop(uint32_t part);
 
 // children.cc
 void InterceptChildren();

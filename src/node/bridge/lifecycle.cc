@@ -14,6 +14,7 @@ int process_argc;
 char **process_argv;
 // Heap-allocated, because the isolate stays entered for as long as Node lives.
 v8::Locker *locker;
+v8::Global<v8::Function> &load_imports = *new v8::Global<v8::Function>;
 
 // glibc hands every constructor the real command line, in which process.title is written.
 __attribute__((constructor)) void NoteCommandLine(int argc, char **argv) {
@@ -62,6 +63,7 @@ void LoadHost(const ScrNodeStart &options, Local<v8::Value> process, Local<v8::V
     engine.entries.emplace_back(isolate, Property(host, options.entries[i]).As<v8::Function>());
   }
   engine.describe.Reset(isolate, Property(host, "describe").As<v8::Function>());
+  load_imports.Reset(isolate, Property(host, "loadImports").As<v8::Function>());
   FindQueues(Property(host, "fields").As<v8::Object>());
   Local<v8::Value> whole_program = v8::Boolean::New(isolate, options.whole_program);
   Property(host, "install").As<v8::Function>()->Call(context, host, 1, &whole_program).IsEmpty();
@@ -83,6 +85,11 @@ node::EmbedderPreloadCallback Preload(const ScrNodeStart *options) {
     }
     if (env == engine.env && engine.process.IsEmpty()) LoadHost(*options, process, require);
   };
+}
+
+v8::MaybeLocal<v8::Value> LoadImports(const node::StartExecutionCallbackInfo &) {
+  v8::Isolate *isolate = engine.isolate;
+  return load_imports.Get(isolate)->Call(isolate->GetCurrentContext(), v8::Undefined(isolate), 0, nullptr);
 }
 
 uint32_t Fail(std::string message, ScrValue *result) {
@@ -156,27 +163,29 @@ uint32_t Start(const ScrNodeStart *options, const ScrNodeBridgeHost *host, ScrVa
   HostLoopBeforeNode();
   OfferNodeApi();
   v8::HandleScope handles(engine.isolate);
-  node::StartExecutionCallback main;
-  if (!options->whole_program) {
-    main = [](const node::StartExecutionCallbackInfo &) { return v8::Null(engine.isolate); };
+  if (options->whole_program) {
+    node::LoadEnvironment(engine.env, node::StartExecutionCallback(), Preload(options));
+    return SCR_DONE;
   }
-  node::LoadEnvironment(engine.env, main, Preload(options));
+  Local<v8::Value> imports;
+  if (!node::LoadEnvironment(engine.env, LoadImports, Preload(options)).ToLocal(&imports)) {
+    return Fail("procstate's host script did not load", result);
+  }
+  engine.is_preloading = imports->IsPromise();
+  while (engine.is_preloading) {
+    engine.is_preloading =
+        imports.As<v8::Promise>()->State() == v8::Promise::kPending && uv_run(engine.loop, UV_RUN_ONCE) != 0;
+  }
   // Each task that V8 posts while Node starts ends in a checkpoint. In Node they are all over by the
   // first poll, so a later poll must not meet them.
   if (options->loop_has_polled) engine.platform->FlushForegroundTasks(engine.isolate);
   return SCR_DONE;
 }
 
-void EmitBeforeExit() {
-  v8::HandleScope handles(engine.isolate);
-  LeaveMainBody();
-  engine.platform->DrainTasks(engine.isolate);
-  node::EmitProcessBeforeExit(engine.env).IsJust();
-}
-
 int32_t EmitExit() {
+  FollowStackLimit();
+  EndNativeCallback();
   v8::HandleScope handles(engine.isolate);
-  LeaveMainBody();
   return node::EmitProcessExit(engine.env).FromMaybe(1);
 }
 
@@ -184,6 +193,7 @@ int32_t RunProgram() { return node::SpinEventLoop(engine.env).FromMaybe(1); }
 
 void Stop() {
   v8::Isolate *isolate = engine.isolate;
+  EndNativeCallback();
   LeaveLoop();
   {
     v8::HandleScope handles(isolate);

@@ -1,6 +1,4 @@
-// What Node's and V8's queues hold, read without running JavaScript.
-#include <cstring>
-
+// Node's and V8's queues, reached without running JavaScript.
 #include "engine.h"
 
 namespace scr {
@@ -14,38 +12,14 @@ using v8::Local;
 const int32_t *exiting;
 const uint32_t *hook_count;
 const uint32_t *immediate_count;
-const char *microtask_count;
+const uint32_t *runs_immediates;
+v8::MicrotaskQueue *microtasks;
 
 template <typename Element>
 Element *Field(Local<v8::Object> fields, const char *name) {
   const auto view = Property(fields, name).As<v8::ArrayBufferView>();
   return reinterpret_cast<Element *>(static_cast<char *>(view->Buffer()->Data()) + view->ByteOffset());
 }
-
-intptr_t ReadWord(const char *address) {
-  intptr_t word;
-  std::memcpy(&word, address, sizeof word);
-  return word;
-}
-
-// V8 has no call for a microtask queue's length. So fill a scratch queue and see which of its first
-// words counts along. If none does, the queue never counts as empty, which costs only speed.
-const char *FindLength(const v8::MicrotaskQueue *queue) {
-  constexpr size_t kWordsSearched = 6;
-  const auto scratch = v8::MicrotaskQueue::New(engine.isolate, v8::MicrotasksPolicy::kExplicit);
-  const char *words = reinterpret_cast<const char *>(&*scratch);
-  unsigned candidates = (1u << kWordsSearched) - 1;
-  for (intptr_t length = 0; length < 4; length++) {
-    for (size_t i = 0; i < kWordsSearched; i++) {
-      if (ReadWord(words + i * sizeof(intptr_t)) != length) candidates &= ~(1u << i);
-    }
-    scratch->EnqueueMicrotask(engine.isolate, [](void *) {}, nullptr);
-  }
-  if (__builtin_popcount(candidates) != 1) return nullptr;
-  return reinterpret_cast<const char *>(queue) + __builtin_ctz(candidates) * sizeof(intptr_t);
-}
-
-bool NoMicrotasks() { return microtask_count && ReadWord(microtask_count) == 0; }
 
 }  // namespace
 
@@ -54,7 +28,8 @@ void FindQueues(Local<v8::Object> fields) {
   exiting = Field<int32_t>(fields, "exiting");
   hook_count = Field<uint32_t>(fields, "hookCount");
   immediate_count = Field<uint32_t>(fields, "immediateCount");
-  microtask_count = FindLength(engine.isolate->GetCurrentContext()->GetMicrotaskQueue());
+  runs_immediates = Field<uint32_t>(fields, "runsImmediates");
+  microtasks = engine.isolate->GetCurrentContext()->GetMicrotaskQueue();
 }
 
 #if V8_MAJOR_VERSION >= 14
@@ -67,16 +42,18 @@ void SetContextFrame(Local<v8::Data> frame) {
 }
 #endif
 
-uint32_t Status() {
+ScrStatus Status() {
   v8::HandleScope handles(engine.isolate);
   const bool hooked = *hook_count > 0;
-  const bool root_context = !hooked && ContextFrame() == v8::Undefined(engine.isolate);
-  return (*exiting ? SCR_EXITING : 0) | (hooked ? SCR_HOOKED : 0) | (root_context ? SCR_ROOT_CONTEXT : 0) |
-         (NoMicrotasks() ? SCR_NO_MICROTASKS : 0);
+  const bool plain = !hooked && ContextFrame() == v8::Undefined(engine.isolate);
+  return {*exiting != 0, hooked, plain, tick_flags[0] || tick_flags[1], *immediate_count + *runs_immediates};
 }
 
-bool QueuesAreEmpty() {
-  return !tick_flags[0] && !tick_flags[1] && *immediate_count == 0 && *hook_count == 0 && NoMicrotasks();
+void QueueMicrotasks(size_t count) {
+  const auto run = [](void *data) {
+    Serve([](void *data) { engine.host->run_microtasks(reinterpret_cast<size_t>(data)); }, data);
+  };
+  microtasks->EnqueueMicrotask(engine.isolate, run, reinterpret_cast<void *>(count));
 }
 
 }  // namespace scr

@@ -27,21 +27,16 @@ typedef struct {
   size_t length;
 } ScrValue;
 
+/* What holds until JavaScript next runs. */
 typedef struct {
-  int32_t fd;
-  uint32_t events; /* 1 readable, 2 writable; 0 stops the handle */
-} ScrIoChange;
+  bool exiting;        /* process.nextTick drops its callback */
+  bool hooked;         /* async hooks are on, and must see every job */
+  bool plain;          /* there is neither a hook nor an AsyncLocalStorage store */
+  bool has_ticks;      /* ticks or rejections wait for a checkpoint */
+  uint32_t immediates; /* not yet finished, and one more while Node runs its list */
+} ScrStatus;
 
-typedef struct {
-  bool alive;     /* native I/O holds the loop */
-  bool ready;     /* the next poll must not block */
-  bool quiet;     /* turns need not be reported until io_changed or some other io_dispatch */
-  int64_t cap_ms; /* the poll must not block for longer than this; -1 for no limit */
-  const ScrIoChange *changes;
-  size_t change_count;
-} ScrIoState;
-
-/* Why io_dispatch is called, and what its subject is. */
+/* Why dispatch is called, and what its subject is. */
 enum {
   SCR_IO_CORE,            /* the core's own descriptor is readable */
   SCR_IO_DESCRIPTOR,      /* subject: a watched descriptor, which has these events */
@@ -53,13 +48,16 @@ enum {
 
 typedef struct {
   uint32_t abi;
-  /* A call from the host script, by its index in ScrNodeStart.requests: a listener change, a step
-   * of an emit, a job to run, a call that has settled, a write. */
+  /* A call from the host script, by its index in ScrNodeStart.requests: a listener change, a
+   * job to run, a write. */
   void (*request)(uint32_t request, const ScrValue *arguments, size_t count, ScrValue *result);
+  /* The microtask from queue_microtasks has come up. */
+  void (*run_microtasks)(size_t count);
   /* Node is about to end the process. */
   void (*exit)(int32_t status);
-  void (*io_state)(bool before_poll, ScrIoState *state);
-  bool (*io_dispatch)(uint32_t reason, int32_t subject, uint32_t events);
+  /* How many milliseconds the next poll may block, or -1 for no limit. */
+  int64_t (*before_poll)(void);
+  bool (*dispatch)(uint32_t reason, int32_t subject, uint32_t events);
   /* The lowest address that JavaScript may use now, or 0 to leave V8's own limit. */
   uintptr_t (*stack_limit)(void);
 } ScrNodeBridgeHost;
@@ -92,6 +90,8 @@ typedef struct {
   void *helpers; /* a napi_ref to the exports of values.cjs */
 } ScrNodeApi;
 
+typedef void (*ScrRun)(void *data);
+
 /* What start and call return. */
 enum {
   SCR_DONE,
@@ -100,11 +100,8 @@ enum {
                  call: execution is being terminated, or the stack is too full to say more */
 };
 
-/* The bits of status. */
-enum { SCR_EXITING = 1, SCR_HOOKED = 2, SCR_ROOT_CONTEXT = 4, SCR_NO_MICROTASKS = 8 };
-
-/* Where run_loop begins. */
-enum { SCR_FROM_START, SCR_FROM_POLL, SCR_FROM_CHECK, SCR_FROM_TIMERS, SCR_FROM_NEXT_TURN };
+/* What run_loop runs. A turn is the poll, check and timers phases, even if nothing holds the loop. */
+enum { SCR_RUN_TURN, SCR_RUN_CHECK, SCR_RUN_TIMERS, SCR_RUN_BEFORE_EXIT };
 
 typedef struct {
   /* These two stay first in every ABI, and are checked before any entry is called. */
@@ -118,26 +115,26 @@ typedef struct {
   /* Calls it as the loop would: a throw is uncaught, and otherwise a checkpoint follows.
    * Returns false if a throw cut either short. */
   bool (*callback)(uint32_t entry, const ScrValue *arguments, size_t count);
-  uint32_t (*status)(void);
+  ScrStatus (*status)(void);
+  void (*queue_microtasks)(size_t count);
   const ScrNodeApi *api;
   /* Runs native code that uses Node-API, inside the scopes that this needs. */
-  void (*enter)(void (*run)(void *data), void *data);
+  void (*enter)(ScrRun run, void *data);
   /* Runs native code that JavaScript has called through Node-API. */
-  void (*serve)(void (*run)(void *data), void *data);
+  void (*serve)(ScrRun run, void *data);
 
-  /* Reads io_state now, and not only before the next poll. */
-  void (*io_changed)(void);
-  bool (*watches_descriptor)(int32_t fd);
+  /* Whether native work keeps the loop alive. */
+  void (*set_held)(bool held);
+  /* events: 1 readable, 2 writable; 0 stops watching. */
+  void (*watch)(int32_t fd, uint32_t events);
+  bool (*is_watching)(int32_t fd);
   /* While pinned, libuv neither installs nor removes its SIGCHLD handler. */
   void (*pin_sigchld)(bool pinned);
-  bool (*turn_is_empty)(void);
   bool (*is_alive)(void);
 
-  /* Runs the loop until nothing holds it. There is no entry for a single turn. */
-  void (*run_loop)(uint32_t from);
-  void (*emit_before_exit)(void);
+  void (*run_loop)(uint32_t part);
   int32_t (*emit_exit)(void);
-  /* Those three as the node command runs them. */
+  /* The loop and the exit events, as the node command runs them. */
   int32_t (*run_program)(void);
   void (*stop)(void);
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{CacheEntry, Installation, SetupError, Tool, cache_key, check_library};
 use crate::node::bridge_sources::BRIDGE_SOURCES;
 
-const FILE_NAME: &str = "libscr_node_bridge.so";
+pub(super) const FILE_NAME: &str = "libscr_node_bridge.so";
 
 /// Includes every source file. Parsing Node's headers is most of the build, and this does it once.
 const UNIT: &str = "whole_bridge.cc";

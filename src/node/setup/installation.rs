@@ -102,3 +102,14 @@ fn any_libnode(prefix: &Path) -> Option<String> {
         .filter_map(|item| item.ok()?.file_name().into_string().ok())
         .find(|name| name.starts_with("libnode.so."))
 }
+
+/// The files of one Node, ready to load.
+pub(crate) struct Location {
+    /// Becomes `process.execPath`.
+    pub node: PathBuf,
+    pub libnode: PathBuf,
+    pub module_version: u32,
+    pub bridge: PathBuf,
+    /// What to do if they turn out to be wrong.
+    pub cure: String,
+}

@@ -9,6 +9,7 @@ mod conda;
 mod error;
 mod installation;
 mod library;
+mod runtime;
 mod tool;
 
 pub use bridge::cxx_compiler;
@@ -16,7 +17,9 @@ pub use cache::{CacheEntry, cache_dir, cache_key};
 pub use conda::{PINNED_NODE, python};
 pub use error::SetupError;
 pub use installation::Installation;
+pub(crate) use installation::Location;
 pub use library::check_library;
+pub use runtime::{RuntimeFolder, use_runtime};
 pub use tool::Tool;
 
 /// Tells the user why a first use is slow. A closed or full stderr must not stop the set-up.

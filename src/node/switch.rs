@@ -1,0 +1,40 @@
+//! The switch: each part of the process's state is connected to a Node that has just loaded.
+
+use super::gate::Node;
+use crate::Event;
+use crate::process::trace::{self, Record};
+use crate::process::{
+    contexts, event_loop, exit, immediates, jobs, listeners, liveness, output, rejections, signals, timers,
+    uncaught, watches,
+};
+
+/// Before any of the program's JavaScript runs, Node gets the listeners and the exit state.
+pub(super) fn connect_state(node: &'static Node) {
+    contexts::connect(node);
+    signals::connect(node);
+    listeners::connect(node);
+    exit::connect(node);
+    uncaught::connect(node);
+    output::connect(node);
+}
+
+/// Once Node has drained its own start-up work, pending native work takes its places.
+pub(super) fn connect_work(node: &'static Node) {
+    event_loop::connect(node);
+    liveness::connect(node);
+    let (timers, watches) = (timers::connect(node), watches::connect(node));
+    if !node.is_whole_program() {
+        trace::record(|| Record::Switch {
+            phase: event_loop::phase(),
+            ticks: jobs::waiting().0,
+            microtasks: jobs::waiting().1,
+            immediates: immediates::waiting(),
+            timers,
+            watches,
+            listeners: Event::all().map(listeners::count).sum(),
+        });
+    }
+    immediates::connect(node);
+    jobs::connect(node);
+    rejections::connect(node);
+}
