@@ -32,10 +32,7 @@
 
 /** @type {(id: string) => any} */
 const requireInternal = require;
-/**
- * Call a binding's functions as its methods. Once V8 optimises the call, some abort with no receiver.
- * @type {(name: string) => any}
- */
+/** @type {(name: string) => any} */
 const internalBinding = requireInternal('internal/bootstrap/realm').internalBinding;
 /** @type {Native} */
 const native = requireInternal('procstate:native');

@@ -28,6 +28,29 @@ fn events(trace: &Path, fields: &[&str]) -> Vec<Value> {
     events.map(|event| fields.iter().filter_map(|field| event.get(field).cloned()).collect()).collect()
 }
 
+#[test]
+fn calls_are_recorded_whoever_emits_and_only_once_makes_a_once_entry() {
+    let scratch = Scratch::new();
+    let program = "require('node:domain');
+        process.on('SIGHUP', Object.assign(function wrapper() { console.log('kept'); }, { listener() {} }));
+        process.once('SIGHUP', () => console.log('once'));
+        process.kill(process.pid, 'SIGHUP');
+        setImmediate(() => console.log(process.listenerCount('SIGHUP')));";
+    assert_eq!(run_traced(&scratch, program).exits(0).stdout, "kept\nonce\n1\n");
+    let mut events = events(&scratch.join("trace"), &["event", "type", "once", "reason"]);
+    events.retain(|event| event[0] == "SIGHUP");
+    let expected = json!([
+        ["SIGHUP", "add", false],
+        ["SIGHUP", "add", true],
+        ["SIGHUP", "delivery"],
+        ["SIGHUP", "emit"],
+        ["SIGHUP", "call"],
+        ["SIGHUP", "remove", "expired"],
+        ["SIGHUP", "call"],
+    ]);
+    assert_eq!(Value::from(events), expected);
+}
+
 /// `explain` runs each side with and without its trace, and warns if the two runs differ.
 #[test]
 fn no_javascript_case_behaves_otherwise_when_traced_or_observed() {

@@ -10,6 +10,7 @@ mod audit;
 pub(crate) mod callback;
 pub(crate) mod children;
 mod exit;
+mod failure;
 pub(crate) mod handles;
 pub(crate) mod island;
 pub(crate) mod jobs;

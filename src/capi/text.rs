@@ -7,7 +7,7 @@ use std::ffi::{CStr, CString, OsStr, c_char};
 use std::mem::ManuallyDrop;
 use std::os::unix::ffi::OsStrExt;
 
-use super::status::Failure;
+use super::failure::Failure;
 use crate::Thrown;
 
 /// An error, or any other value that was thrown. In one that procstate gives you, `name` and
