@@ -112,6 +112,7 @@ pub struct ScrNodeBridge {
     pub emit_exit: extern "C" fn() -> i32,
     pub run_program: extern "C" fn() -> i32,
     pub stop: extern "C" fn(),
+    pub terminate: extern "C" fn(bool),
     pub handle_trap: unsafe extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void) -> bool,
     pub children_descriptor: unsafe extern "C" fn() -> c_int,
     pub inside_libnode: *const c_void,

@@ -152,6 +152,8 @@ void Serve(void (*run)(void *), void *data) {
   FollowStackLimit();
 }
 
+void Terminate(bool on) { on ? engine.isolate->TerminateExecution() : engine.isolate->CancelTerminateExecution(); }
+
 void EndNativeCallback() {
   if (open_calls == 0) native_callback.reset();
 }

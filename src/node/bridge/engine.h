@@ -52,6 +52,7 @@ void OfferNodeApi();
 void Enter(void (*run)(void *), void *data);
 void Serve(void (*run)(void *), void *data);
 void EndNativeCallback();
+void Terminate(bool on);
 void FollowStackLimit();
 
 // queues.cc

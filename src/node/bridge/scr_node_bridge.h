@@ -138,6 +138,9 @@ typedef struct {
   int32_t (*run_program)(void);
   void (*stop)(void);
 
+  /* On any thread: stops the running JavaScript. With false, on the owner: lets it run again. */
+  void (*terminate)(bool on);
+
   /* Async-signal-safe, on any thread. */
   bool (*handle_trap)(int number, siginfo_t *info, void *context);
   int (*children_descriptor)(void);

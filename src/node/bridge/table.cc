@@ -29,6 +29,7 @@ extern "C" __attribute__((visibility("default"))) const ScrNodeBridge *scr_node_
       .emit_exit = scr::EmitExit,
       .run_program = scr::RunProgram,
       .stop = scr::Stop,
+      .terminate = scr::Terminate,
       .handle_trap = v8::TryHandleWebAssemblyTrapPosix,
       .children_descriptor = scr::ChildrenDescriptor,
       .inside_libnode = reinterpret_cast<const void *>(&node::SpinEventLoop),
