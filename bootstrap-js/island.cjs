@@ -3,9 +3,7 @@
 
 const Module = require('module');
 const { join } = require('path');
-const { createCalls } = require('./island_calls.cjs');
-
-const { stringify } = JSON;
+const { createCalls, toJson } = require('./island_calls.cjs');
 
 /** @typedef {(fulfilled: boolean, value: unknown) => void} Settle */
 
@@ -39,7 +37,7 @@ module.exports = {
   global: () => globalThis,
   require: (/** @type {string} */ specifier) => calls.load(specifier),
   import: (/** @type {string} */ specifier) => calls.importHere(specifier),
-  toJson: (/** @type {unknown} */ value) => stringify(value) ?? 'null',
+  toJson,
   /** @type {(specifier: string, name: string, args: unknown[]) => string} */
   callNow: (specifier, name, args) => calls.callNow(specifier, name, args),
   /** @type {(specifier: string, name: string, args: unknown[], settle: Settle) => void} */

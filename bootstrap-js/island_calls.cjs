@@ -8,9 +8,26 @@ const { join } = require('path');
 const { apply } = Reflect;
 const { parse, stringify } = JSON;
 
+/** As deep as compiled code reads JSON. V8 writes somewhat deeper, and then says only that its stack is full. */
+const MAX_DEPTH = 1000;
+
+/** @param {unknown} value */
+function isTooDeep(value) {
+  let level = [value];
+  for (let depth = 0; depth <= MAX_DEPTH && level.length > 0; depth++) {
+    level = [...new Set(level.flatMap((each) => (typeof each === 'object' && each !== null ? Object.values(each) : [])))];
+  }
+  return level.length > 0;
+}
+
 /** @param {unknown} value */
 function toJson(value) {
-  return stringify(value) ?? 'null';
+  try {
+    return stringify(value) ?? 'null';
+  } catch (error) {
+    if (!(error instanceof RangeError && isTooDeep(value))) throw error;
+    throw new RangeError(`a JSON value is nested deeper than the limit of ${MAX_DEPTH} levels`, { cause: error });
+  }
 }
 
 /**
@@ -111,4 +128,4 @@ function createCalls(baseDirectory) {
   };
 }
 
-module.exports = { createCalls };
+module.exports = { createCalls, toJson };

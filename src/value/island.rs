@@ -61,7 +61,7 @@ impl Island {
         Self { process, locate }
     }
 
-    #[allow(dead_code)]
+    #[cfg_attr(not(feature = "capi"), allow(dead_code))]
     pub(crate) fn after_load(hook: AfterLoad) {
         AFTER_LOAD.set(Some(hook));
     }
@@ -140,7 +140,7 @@ impl Island {
     }
 
     /// Runs the source of a CommonJS module as if it were `file` in the base folder, and gives its exports.
-    #[allow(dead_code)]
+    #[cfg_attr(not(feature = "capi"), allow(dead_code))]
     pub(crate) fn evaluate(self, source: &str, file: &str) -> Result<Value, Thrown> {
         self.call_helper("evaluate", &[source, file])
     }

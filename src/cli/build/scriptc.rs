@@ -14,6 +14,7 @@ use super::cases::Runtime;
 use super::sources::find_package;
 use super::stage::Source;
 use super::{compile_c, embedded};
+use crate::files::replace;
 use crate::package_json::Package;
 
 /// The adapter reaches into the runtime's private state, so it fits this version alone.
@@ -35,8 +36,8 @@ const NEEDS_DYNAMIC: [&str; 2] = ["SC2013", "'import()' runs in"];
 struct Options<'a> {
     /// The native functions behind `#island`.
     manifest: Option<&'a Path>,
-    /// The script that leaves packages to Node. With it, scriptc runs in its `--dynamic` mode.
-    package_hook: Option<&'a Path>,
+    /// Whether scriptc runs in its `--dynamic` mode, in which packages are left to Node.
+    dynamic: bool,
 }
 
 /// What scriptc printed when it refused a program.
@@ -111,21 +112,20 @@ impl Scriptc {
     /// Only a program that imports a package is compiled in scriptc's dynamic mode, which leaves
     /// more to Node than the packages.
     pub fn compile(&self, source: &Source, work: &Path) -> Result<Compiled> {
-        let (manifest, hook) = (work.join("ffi.json"), work.join("resolve_at_run_time.mjs"));
+        let manifest = work.join("ffi.json");
         fs::write(&manifest, embedded::file("src/scriptc/island/ffi.json"))?;
-        fs::write(&hook, embedded::file("src/scriptc/seam/resolve_at_run_time.mjs"))?;
         let manifest = source.mentions_island.then_some(manifest.as_path());
-        let compile = |package_hook| self.compile_with(source, Options { manifest, package_hook }, work);
+        let compile = |dynamic| self.compile_with(source, Options { manifest, dynamic }, work);
 
-        let guessed = match seems_to_import_packages(&source.original).then(|| compile(Some(&hook))) {
+        let guessed = match seems_to_import_packages(&source.original).then(|| compile(true)) {
             Some(Ok(compiled)) if compiled.imports_packages() => return Ok(compiled),
             // The other mode has the same types.
             Some(Err(error)) if error.to_string().contains(TYPE_ERROR) => return Err(error),
             other => other.and_then(Result::err),
         };
-        compile(None).or_else(|error| match error.downcast_ref() {
+        compile(false).or_else(|error| match error.downcast_ref() {
             Some(Refusal(text)) if NEEDS_DYNAMIC.iter().any(|words| text.contains(words)) => {
-                guessed.map_or_else(|| compile(Some(&hook)), Err)
+                guessed.map_or_else(|| compile(true), Err)
             }
             _ => Err(error),
         })
@@ -172,18 +172,38 @@ impl Scriptc {
         special.unwrap_or_else(|| variant("default"))
     }
 
+    /// Has scriptc's Node load the modules of `src/scriptc/compiler` that this program needs.
+    fn adjust_compiler(
+        &self,
+        node: &mut Command,
+        source: &Source,
+        options: Options<'_>,
+        folder: &Path,
+    ) -> Result<()> {
+        for (name, is_needed) in [
+            ("compiler.mjs", false),
+            ("json_arguments.mjs", options.manifest.is_some()),
+            ("resolve_at_run_time.mjs", options.dynamic),
+            ("wider_boundary.mjs", options.dynamic),
+        ] {
+            replace(&folder.join(name), embedded::file(&format!("src/scriptc/compiler/{name}")))?;
+            if is_needed {
+                node.arg("--import").arg(folder.join(name));
+            }
+        }
+        node.env("PROCSTATE_COMPILER", &self.compiler).env("PROCSTATE_ENTRY", &source.entry);
+        Ok(())
+    }
+
     fn run(&self, source: &Source, options: Options<'_>, mode: &str, output: &Path) -> Result<Output> {
         let mut command = Command::new(&self.node);
-        if let Some(hook) = options.package_hook {
-            command.arg("--import").arg(hook);
-            command.env("PROCSTATE_COMPILER", &self.compiler).env("PROCSTATE_ENTRY", &source.entry);
-        }
+        self.adjust_compiler(&mut command, source, options, &output.with_file_name("compiler"))?;
         if self.target == Runtime::Procstate {
             add_stack_checks(&mut command, &output.with_file_name(""))?;
         }
         source.present_to(&mut command);
         command.arg(&self.command).arg("build").arg(&source.entry).args([mode, "-o"]).arg(output);
-        command.args(options.package_hook.map(|_| "--dynamic"));
+        command.args(options.dynamic.then_some("--dynamic"));
         if let Some(manifest) = options.manifest {
             command.arg("--ffi").arg(manifest);
         }

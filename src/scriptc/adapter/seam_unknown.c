@@ -49,9 +49,18 @@ static ScrJsval *from_object(const ScrDyn *object, int depth) {
   return value;
 }
 
+/* The function checks its arguments, and takes only the runtime's own bytes for a parameter of that type. */
+static ScrDyn *argument_for(const ScrDyn *function, ScrJsval *value) {
+  bool is_bytes = IS(value, OBJECT) && strstr(function->v.fn.sig, "bytes") && seam_truth(HELPER("isUint8Array", value)) > 0;
+  ScrBytes *bytes = is_bytes ? scr_jsval_exit_bytes(value) : NULL;
+  ScrDyn *argument = bytes ? scr_dyn_new_buffer_copy(bytes) : scr_dyn_from_jsval(value);
+  scr_bytes_release(bytes);
+  return argument;
+}
+
 static ScrJsval *call_boxed(void *function, size_t count, ScrJsval *const *given, bool *threw) {
   ScrDyn *arguments = scr_dyn_new_arr();
-  for (size_t i = 0; i < count; i++) scr_dyn_arr_push(arguments, scr_dyn_from_jsval(given[i]));
+  for (size_t i = 0; i < count; i++) scr_dyn_arr_push(arguments, argument_for(function, given[i]));
   ScrDyn *result = scr_dyn_apply(function, arguments, "callback");
   ScrJsval *value = result && !scr_exc_pending() ? scr_jsval_from_dyn(result) : NULL;
   scr_dyn_release(result);

@@ -1,20 +1,14 @@
-// Loaded into scriptc's process for a program that imports packages.
-//
 // scriptc would resolve each package itself and embed its source for an engine of its own, and it refuses
 // those that need more of Node than that engine has. With this, an import compiles to a key that says who
 // asked for what. `bootstrap-js/compiled_imports.cjs` gives that to Node when the program runs.
 import { realpathSync } from 'node:fs';
-import { enableCompileCache } from 'node:module';
-import { dirname, join, relative } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { dirname, relative } from 'node:path';
+import { NpmGraphBuilder } from './compiler.mjs';
 
-enableCompileCache();
-
-const { PROCSTATE_COMPILER: compiler = '', PROCSTATE_ENTRY: entry = '' } = process.env;
-const { NpmGraphBuilder } = await import(pathToFileURL(join(compiler, 'dist/frontend/npm.js')).href);
+const base = dirname(process.env.PROCSTATE_ENTRY ?? '');
 
 /** @type {(how: string, importer: string, specifier: string) => string} */
-const keyOf = (how, importer, specifier) => JSON.stringify([how, relative(dirname(entry), realpathSync(importer)), specifier]);
+const keyOf = (how, importer, specifier) => JSON.stringify([how, relative(base, realpathSync(importer)), specifier]);
 
 /** @type {Record<string, (importer: string, specifier: string) => unknown>} */
 const methods = {

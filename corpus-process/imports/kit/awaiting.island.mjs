@@ -1,0 +1,1 @@
+export const loadedAs = await new Promise((done) => setTimeout(done, 1, "awaited"));

@@ -1,0 +1,2 @@
+console.log("the CommonJS file loads");
+exports.loadedAs = "require";

@@ -1,0 +1,36 @@
+// The modules in this folder are loaded into scriptc's process, where they replace methods of its
+// compiler. This one finds the compiler's classes.
+import { enableCompileCache } from 'node:module';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+
+/** @typedef {{ kind: string, [field: string]: any }} Type A type of scriptc's intermediate form. */
+/** @typedef {{ kind: string, type: Type, loc: object, [field: string]: any }} Expression */
+
+enableCompileCache();
+
+/** @param {string} file */
+const load = (file) => import(pathToFileURL(join(process.env.PROCSTATE_COMPILER ?? '', 'dist', file)).href);
+
+// Its modules import each other in circles, so they must start from their usual end.
+await load('index.js');
+
+export const { NpmGraphBuilder } = await load('frontend/npm.js');
+export const { Lowerer } = await load('frontend/lowering/lowerer.js');
+export const { locOf } = await load('frontend/program.js');
+export const ir = await load('ir/ir.js');
+
+/**
+ * Replaces a method of the class that turns TypeScript into the intermediate form.
+ * @param {string} name
+ * @param {(lowerer: any, ...args: any[]) => Expression | undefined} lower With no answer, scriptc's own method runs.
+ */
+export function lowerFirst(name, lower) {
+  const own = Lowerer.prototype[name];
+  Lowerer.prototype[name] = function lowerOrPassOn(/** @type {unknown[]} */ ...args) {
+    return lower(this, ...args) ?? own.apply(this, args);
+  };
+}
+
+/** @type {(kind: string, value: Expression, type: Type) => Expression} */
+export const converted = (kind, value, type) => ({ kind, value, type, loc: value.loc });

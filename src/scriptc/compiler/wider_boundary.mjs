@@ -1,0 +1,59 @@
+// Lets errors, and functions that take them, cross to and from packages. scriptc refuses these directly,
+// but it can put each in an `unknown`, and an `unknown` crosses.
+import { converted, ir, locOf, lowerFirst } from './compiler.mjs';
+
+/** @import { Expression, Type } from './compiler.mjs' */
+
+const { DYN, JSVAL } = ir;
+
+/** @type {(lowerer: any, type: Type) => boolean} */
+const isError = (lowerer, type) => type.kind === 'object' && Boolean(lowerer.errorHierarchyClassOf(type.className));
+
+/** @type {(lowerer: any, value: Expression) => Expression | undefined} */
+function toPackage(lowerer, value) {
+  const { type } = value;
+  /** @type {(check: Function) => boolean} */
+  const passes = (check) => check(type, (/** @type {string} */ id) => lowerer.shapes.get(id), (/** @type {string} */ id) => lowerer.unions.get(id));
+  const isRefused = type.kind === 'func' ? !passes(ir.canMarshalTypedFuncIntoIsland)
+    : type.kind === 'promise' && ir.islandPromisePayloadTag(type.inner) === null;
+  if (isError(lowerer, type)) value = lowerer.upcastTo(value, '%Error');
+  else if (!isRefused || !lowerer.dynConvertible(type)) return undefined;
+  return converted('jsMarshal', converted('dynFrom', value, DYN), JSVAL);
+}
+
+/** @type {(local: any, loc: object) => Expression} The binding of a `catch`, as an `unknown`. */
+const caught = (local, loc) => converted('caughtToDyn', { kind: 'varRef', localId: local.id, type: ir.CAUGHT, loc }, DYN);
+
+lowerFirst('jsvalIn', toPackage);
+
+lowerFirst('coerceToExpected', (lowerer, value, expected) => {
+  if (expected.kind === 'jsval') return toPackage(lowerer, value);
+  const wantsError = value.type.kind === 'jsval' && expected.className === '%Error';
+  return wantsError ? converted('dynCheck', converted('dynFromJsval', value, DYN), expected) : undefined;
+});
+
+// `catch (error: any)`, or a binding that `instanceof` has narrowed to a package's class.
+lowerFirst('caughtRead', (lowerer, node, local, loc) => (
+  lowerer.mapTypeOf(lowerer.typeOf(node))?.kind === 'jsval' ? converted('jsMarshal', caught(local, loc), JSVAL) : undefined
+));
+
+lowerFirst('lowerInstanceOf', (lowerer, { left, right }, loc) => {
+  const local = lowerer.caughtLocalOf(left);
+  if (!local || !lowerer.isIslandExpr(right)) return undefined;
+  const args = [converted('jsMarshal', caught(local, loc), JSVAL), lowerer.lowerExpr(right)];
+  return { kind: 'jsOp', op: 'instanceOf', args, type: ir.BOOL, loc };
+});
+
+lowerFirst('lowerAsExpression', (lowerer, cast) => {
+  const local = lowerer.caughtLocalOf(cast.expression);
+  if (!local && !lowerer.isIslandExpr(cast.expression)) return undefined;
+  const type = lowerer.mapTypeOf(lowerer.typeOf(cast));
+  if (local) {
+    const unknown = caught(local, locOf(cast));
+    if (type?.kind === 'jsval') return converted('jsMarshal', unknown, JSVAL);
+    return type?.kind === 'record' && lowerer.jsonSafe(type) ? converted('dynCheck', unknown, type) : undefined;
+  }
+  // A place of these types takes a package's value, and yet a cast to one is refused.
+  const fits = type && (['dyn', 'bytes', 'promise'].includes(type.kind) || type.className === '%Error');
+  return fits ? lowerer.coerceInto(cast, lowerer.lowerExpr(cast.expression), type) : undefined;
+});
