@@ -25,6 +25,7 @@ pub const HOST_SCRIPTS: &[(&str, &str)] = files!("../../bootstrap-js/":
     "compiled_code.cjs",
     "compiled_errors.cjs",
     "compiled_imports.cjs",
+    "compiled_process.cjs",
     "errors.cjs",
     "exit_state.cjs",
     "held_values.cjs",

@@ -9,7 +9,6 @@ use crate::capi::island::{Call, procstate_settled};
 use crate::capi::status::{entry, procstate_status};
 use crate::capi::text::bytes;
 use crate::node::setup::{Installation, check_library};
-use crate::node::stack;
 use crate::node::start::Location;
 use crate::{Error, Island, Process, Result};
 
@@ -23,25 +22,16 @@ pub struct scriptc_core_island {
 }
 
 thread_local! {
-    static BUILT: Cell<Option<(&'static scriptc_core_island, *const usize)>> = const { Cell::new(None) };
+    static BUILT: Cell<Option<&'static scriptc_core_island>> = const { Cell::new(None) };
 }
 
-/// `main_stack` is where the fiber switch notes the stack pointer at which it left the main stack.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn scriptc_core_locate_island(
-    built: &'static scriptc_core_island,
-    main_stack: *const usize,
-) {
-    BUILT.set(Some((built, main_stack)));
-    stack::set_main_stack_hint(|| {
-        // SAFETY: the variable is a static of the adapter's, which only this thread writes.
-        BUILT.get().map_or(0, |(_, main_stack)| unsafe { main_stack.read_volatile() })
-    });
+pub extern "C" fn scriptc_core_locate_island(built: &'static scriptc_core_island) {
+    BUILT.set(Some(built));
 }
 
 fn locate() -> Result<Location> {
-    let (built, _) =
-        BUILT.get().ok_or_else(|| Error::Node("the program was built with no island".to_owned()))?;
+    let built = BUILT.get().ok_or_else(|| Error::Node("the program was built with no island".to_owned()))?;
     let paths = [built.base, built.bridge, built.libnode, built.node];
     // SAFETY: the build wrote them as C strings.
     let paths = paths.map(|path| PathBuf::from(unsafe { bytes(path, "") }.unwrap_or_default()));

@@ -26,9 +26,6 @@ typedef struct {
 } AdapterProgram;
 extern const AdapterProgram adapter_program;
 
-/* The stack pointer at which the running fiber was entered from the main stack. */
-extern uintptr_t adapter_main_stack;
-
 /* Whether `cluster.fork` started this process. */
 extern bool adapter_is_cluster_worker;
 

@@ -19,6 +19,8 @@ uintptr_t adapter_fiber_limit;
 
 static SharedStack **stacks;
 static size_t stack_count, running_count;
+/* The stack pointer at which the running fiber was entered from the main stack. */
+static uintptr_t main_stack_left_at;
 
 static inline __attribute__((always_inline)) char *stack_pointer(void) {
   char *here;
@@ -53,7 +55,7 @@ static char *first_frame(char *top) {
 /* The core asks this on a fiber that calls JavaScript, which runs on the rest of the main stack. */
 static size_t cross_to_main_stack(void) {
   if (adapter_fiber) adapter_fiber->own.stack_pointer = stack_pointer() - CROSSING_FRAMES;
-  return adapter_main_stack;
+  return main_stack_left_at;
 }
 
 static SharedStack *add_stack(void) {
@@ -127,10 +129,10 @@ static uintptr_t limit_of(const Context *fiber, intptr_t callers_room) {
 void adapter_enter_fiber(Context *fiber) {
   char *here = stack_pointer();
   Context *outer = adapter_fiber;
-  uintptr_t outer_limit = adapter_fiber_limit, outer_main_stack = adapter_main_stack;
+  uintptr_t outer_limit = adapter_fiber_limit, outer_left_at = main_stack_left_at;
   bool on_fiber = outer && (uintptr_t)outer->stack->top - (uintptr_t)here < FIBER_STACK;
   if (on_fiber) outer->own.stack_pointer = here;
-  else adapter_main_stack = (uintptr_t)here;
+  else main_stack_left_at = (uintptr_t)here;
 
   if (!fiber->stack) fiber->stack = choose_stack();
   Context *occupant = fiber->stack->occupant;
@@ -147,7 +149,7 @@ void adapter_enter_fiber(Context *fiber) {
   running_count--;
   adapter_fiber = outer;
   adapter_fiber_limit = outer_limit;
-  adapter_main_stack = outer_main_stack;
+  main_stack_left_at = outer_left_at;
 }
 
 void adapter_leave_fiber(Context *fiber, bool done) {

@@ -5,10 +5,6 @@
 
 void __real_scr_promise_run_executor0(ScrPromise *promise, ScrClosure *executor);
 
-uintptr_t adapter_main_stack;
-
-void adapter_start_island(void) { scriptc_core_locate_island(&adapter_program.island, &adapter_main_stack); }
-
 void procstate_island_call_sync(const char *specifier, size_t specifier_length, const char *name,
                                 size_t name_length, const char *arguments, size_t arguments_length,
                                 void (*take)(const char *, size_t, void *), void *context) {

@@ -139,8 +139,7 @@ void scriptc_core_queue_resumption(procstate_job job, void *data, const void *co
 // Runs `job` now, in `context`.
 void scriptc_core_run_in_context(procstate_job job, void *data, const void *context);
 
-// `main_stack` is where the fiber switch notes the stack pointer at which it left the main stack.
-void scriptc_core_locate_island(const struct scriptc_core_island *built, const size_t *main_stack);
+void scriptc_core_locate_island(const struct scriptc_core_island *built);
 
 // As `procstate_call_sync`.
 procstate_status scriptc_core_call_sync(const char *specifier,

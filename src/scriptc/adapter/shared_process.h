@@ -15,8 +15,6 @@ extern void (*adapter_share_stdin)(void), (*adapter_share_warnings)(void);
 /* Whether the island has used `process.stdin`, whose stream then serves both sides. */
 extern bool adapter_stdin_is_shared;
 
-void adapter_prepare_to_share(void);
-
 /* `process.argv[1]` as the program began with it. */
 const char *adapter_script_path(void);
 
