@@ -4,9 +4,9 @@
 
 const { MAX_VALUES, operand, operands, page, put, release, store, tape, word } = require('./value_tape.cjs');
 const { describe, revive } = require('./errors.cjs');
-const { internalBinding } = require('./internals.cjs');
+const { requireInternal } = require('./internals.cjs');
 
-const { isAnyArrayBuffer } = internalBinding('types');
+const { isAnyArrayBuffer } = requireInternal('internal/util/types');
 const { apply, construct, defineProperty } = Reflect;
 const { parse } = JSON;
 

@@ -10,6 +10,8 @@ use std::process::Command;
 use support::{Run, Scratch, procstate, repo, wrapped};
 
 const STRICT: [&str; 6] = ["-std=c11", "-g", "-Wall", "-Wextra", "-Werror", "-pthread"];
+const VALGRIND: [&str; 5] =
+    ["valgrind", "-q", "--error-exitcode=97", "--leak-check=full", "--errors-for-leak-kinds=definite"];
 
 fn install(scratch: &Scratch) -> PathBuf {
     let prefix = scratch.join("prefix");
@@ -81,10 +83,8 @@ fn the_audit_reports_a_replaced_handler_and_traces_it() {
 fn valgrind_finds_no_fault_or_leak() {
     let scratch = Scratch::new();
     let binary = link_statically("tests/c/abi.c", &scratch);
-    let valgrind =
-        ["valgrind", "-q", "--error-exitcode=97", "--leak-check=full", "--errors-for-leak-kinds=definite"];
     for (name, status, output) in NATIVE_CHECKS {
-        assert_eq!(wrapped(&valgrind, &check(&binary, name)).run().exits(status).stdout, output, "{name}");
+        assert_eq!(wrapped(&VALGRIND, &check(&binary, name)).run().exits(status).stdout, output, "{name}");
     }
 }
 
@@ -120,4 +120,22 @@ fn the_shared_library_exports_the_header_and_no_more() {
     declared.sort_unstable();
     exported.sort_unstable();
     assert_eq!(exported, declared);
+}
+
+#[test]
+fn values_and_functions_cross_by_handle() {
+    let scratch = Scratch::new();
+    let ran = Command::new(link_statically("tests/c/values.c", &scratch)).run().exits(0);
+    assert_eq!(
+        ran.stdout,
+        "{\"list\":[true],\"number\":2.5}\nTypeError\ntrue\ntrue\ntrue from C\nlater!\n\
+         import: ERR_UNKNOWN_BUILTIN_MODULE\n"
+    );
+}
+
+#[test]
+fn the_example_of_a_callback_and_bytes_is_clean_under_valgrind() {
+    let scratch = Scratch::new();
+    let example = Command::new(link_statically("examples/c/values.c", &scratch));
+    assert_eq!(wrapped(&VALGRIND, &example).run().exits(0).stdout, "4096 bytes came back the same\n");
 }

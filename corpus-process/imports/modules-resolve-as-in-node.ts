@@ -2,10 +2,10 @@
 import { createRequire } from "node:module";
 import { loadedAs as fromDual, show } from "kit/dual";
 import * as commonjs from "kit/commonjs";
-import { loadedAs as fromAwaiting } from "kit/awaiting";
+import { awaited } from "kit/awaiting";
 
 const require = createRequire(import.meta.url);
-show(fromDual, commonjs.loadedAs, fromAwaiting, require("kit/dual").loadedAs);
+show(fromDual, commonjs.loadedAs, awaited, require("kit/dual").loadedAs);
 const again = await import("kit/commonjs");
 show(again.loadedAs);
 const sqlite: any = await import("node:sqlite");

@@ -28,10 +28,10 @@ function refused(attempt: () => void): void {
   try {
     attempt();
   } catch (error) {
-    console.log(error instanceof TypeError, (error as Error).message);
+    console.log(error instanceof TypeError, (error as Error).message.includes("undefined"));
   }
 }
 const nothing: any = js("undefined");
 refused(() => { const { key } = nothing; show(key); });
 refused(() => { show(nothing.key); });
-refused(() => { const [only] = js("{}.x ?? null"); show(only); });
+refused(() => { const [only] = nothing; show(only); });

@@ -18,7 +18,8 @@ try {
 } catch (error) {
   show(error instanceof TypeError, (error as any).status);
 }
-show(await Promise.all([later(4), later(5)]));
+const [four, five] = await Promise.all([later(4), later(5)]);
+show(four, five, await Promise.race([later("first"), soon()]));
 show(await js("(f) => f()")(async (): Promise<{ id: number }> => ({ id: 6 })));
 
 const storage: any = js("new (process.getBuiltinModule('async_hooks').AsyncLocalStorage)");

@@ -143,3 +143,11 @@ pub extern "C" fn procstate_node_is_loaded(loaded: Option<&mut MaybeUninit<bool>
         Ok(())
     })
 }
+
+/// Has Node loaded from a folder that `procstate runtime` wrote, so that nothing is installed or
+/// compiled. A relative path starts at the executable's folder. It counts until Node has loaded.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn procstate_use_runtime(folder: *const c_char) -> procstate_status {
+    // SAFETY: the path is null or a C string.
+    entry(|_| Ok(crate::use_runtime(unsafe { bytes(folder, "folder") }?)?))
+}

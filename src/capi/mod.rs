@@ -21,6 +21,8 @@ mod sources;
 pub(crate) mod status;
 pub(crate) mod text;
 pub(crate) mod timers;
+mod value_calls;
+pub(crate) mod values;
 
 use std::io::Write;
 

@@ -61,6 +61,19 @@ typedef enum procstate_status {
   PROCSTATE_PANIC = 9,
 } procstate_status;
 
+// What `typeof` says of a value, except that `null` has a kind of its own.
+typedef enum procstate_kind {
+  PROCSTATE_KIND_UNDEFINED = 0,
+  PROCSTATE_KIND_NULL = 1,
+  PROCSTATE_KIND_BOOLEAN = 2,
+  PROCSTATE_KIND_NUMBER = 3,
+  PROCSTATE_KIND_STRING = 4,
+  PROCSTATE_KIND_SYMBOL = 5,
+  PROCSTATE_KIND_BIGINT = 6,
+  PROCSTATE_KIND_OBJECT = 7,
+  PROCSTATE_KIND_FUNCTION = 8,
+} procstate_kind;
+
 // Gets an event's name and a sentence on what is wrong with it. Both last until it returns.
 typedef void (*procstate_finding)(void *data, const char *event, const char *problem);
 
@@ -147,6 +160,17 @@ typedef struct procstate_source {
   void *data;
 } procstate_source;
 
+// Names a JavaScript value until it is given to `procstate_value_release`. 0 is `undefined`, and
+// needs no release. A function that gives a value also takes null for it, and then lets it go.
+typedef uint64_t procstate_value;
+
+// A function that JavaScript calls. The arguments' handles end when it returns, and so does the one
+// that it returns, which may be an argument's. It throws with `procstate_throw`.
+typedef procstate_value (*procstate_function)(void *data, size_t count, const procstate_value *arguments);
+
+// Gets an awaited value, or else a `thrown` that is not null. Neither lasts after the return.
+typedef void (*procstate_awaited)(void *data, procstate_value value, const struct procstate_thrown *thrown);
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -225,6 +249,10 @@ enum procstate_status procstate_set_base(const char *directory);
 
 // Says whether Node is loaded.
 enum procstate_status procstate_node_is_loaded(bool *loaded);
+
+// Has Node loaded from a folder that `procstate runtime` wrote, so that nothing is installed or
+// compiled. A relative path starts at the executable's folder. It counts until Node has loaded.
+enum procstate_status procstate_use_runtime(const char *folder);
 
 // `process.nextTick`: runs `job` at the next checkpoint, before microtasks.
 enum procstate_status procstate_next_tick(procstate_job job, void *data);
@@ -306,6 +334,79 @@ enum procstate_status procstate_set_immediate(procstate_job job,
 
 // Ends a timer or an immediate.
 enum procstate_status procstate_clear(procstate_handle handle);
+
+// Gives the exports of a CommonJS module, an ES module or a package. It loads Node, as does every
+// function that runs JavaScript.
+enum procstate_status procstate_require(const char *specifier, procstate_value *exports);
+
+// `import(specifier)`: gives a promise of the module, which may await at its top level.
+enum procstate_status procstate_import(const char *specifier, procstate_value *promise);
+
+// Gives `globalThis`.
+enum procstate_status procstate_global(procstate_value *global);
+
+// `object[key]`. An array's first element has the key "0".
+enum procstate_status procstate_value_get(procstate_value object, const char *key, procstate_value *value);
+
+// `object[key] = value`.
+enum procstate_status procstate_value_set(procstate_value object, const char *key, procstate_value value);
+
+// Calls `function` with `receiver` as its `this`.
+enum procstate_status procstate_value_call(procstate_value function,
+                                           procstate_value receiver,
+                                           size_t count,
+                                           const procstate_value *arguments,
+                                           procstate_value *result);
+
+// `new constructor(...arguments)`.
+enum procstate_status procstate_value_construct(procstate_value constructor,
+                                                size_t count,
+                                                const procstate_value *arguments,
+                                                procstate_value *result);
+
+// Makes a function that JavaScript can call, at once or later. `release` runs once neither side can
+// reach it, which takes a garbage collection.
+enum procstate_status procstate_value_function(procstate_function function,
+                                               procstate_job release,
+                                               void *data,
+                                               procstate_value *value);
+
+// Runs `awaited` where `await value` would go on. The wait does not keep the process alive.
+enum procstate_status procstate_value_await(procstate_value value, procstate_awaited awaited, void *data);
+
+// Makes a pending promise, for a function that answers later. To settle it, call `settle` with two
+// values: a true one and the result, or a false one and the reason.
+enum procstate_status procstate_value_promise(procstate_value *promise, procstate_value *settle);
+
+// Makes a number. Making a value never loads Node.
+enum procstate_status procstate_value_number(double number, procstate_value *value);
+
+// Makes a string from `length` bytes of UTF-8.
+enum procstate_status procstate_value_string(const char *text, size_t length, procstate_value *value);
+
+// Makes a `Buffer` with a copy of the bytes.
+enum procstate_status procstate_value_bytes(const void *bytes, size_t length, procstate_value *value);
+
+// Makes the value that JSON text spells, such as "{}", "[1, 2]", "true" or "null".
+enum procstate_status procstate_value_json(const char *json, procstate_value *value);
+
+// Gives a second handle to the same value, as for an argument that must outlast its callback.
+enum procstate_status procstate_value_keep(procstate_value value, procstate_value *kept);
+
+// Ends a handle.
+enum procstate_status procstate_value_release(procstate_value value);
+
+// Gives a value's kind.
+enum procstate_status procstate_value_kind(procstate_value value, enum procstate_kind *kind);
+
+// Gives a number, or a boolean as 0 or 1. Any other value is an invalid argument.
+enum procstate_status procstate_value_to_number(procstate_value value, double *number);
+
+// Gives `String(value)` as UTF-8 that ends in a null byte, to be freed with `free`. `length` may be null.
+enum procstate_status procstate_value_to_string(procstate_value value, char **text, size_t *length);
+
+// Gives a copy of the bytes of a `Buffer`, a typed array or an `ArrayBuffer`, to be freed with `free`.
+enum procstate_status procstate_value_to_bytes(procstate_value value, uint8_t **bytes, size_t *length);
 
 #ifdef __cplusplus
 }  // extern "C"

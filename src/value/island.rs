@@ -128,7 +128,7 @@ impl Island {
 
     /// `import(specifier)`: a promise of the module's namespace.
     pub fn import(self, specifier: &str) -> Promise<Value> {
-        self.promise_of(self.call_helper("import", &[specifier]))
+        self.promise_of(self.start_import(specifier))
     }
 
     /// `globalThis`.
@@ -139,10 +139,8 @@ impl Island {
         self.call_helper("global", &[])
     }
 
-    /// Runs the source of a CommonJS module as if it were `file` in the base folder, and gives its exports.
-    #[cfg_attr(not(feature = "capi"), allow(dead_code))]
-    pub(crate) fn evaluate(self, source: &str, file: &str) -> Result<Value, Thrown> {
-        self.call_helper("evaluate", &[source, file])
+    pub(crate) fn start_import(self, specifier: &str) -> Result<Value, Thrown> {
+        self.call_helper("import", &[specifier])
     }
 
     pub(super) fn promise_of(self, value: Result<Value, Thrown>) -> Promise<Value> {

@@ -1,1 +1,1 @@
-export const loadedAs = await new Promise((done) => setTimeout(done, 1, "awaited"));
+export const awaited = await new Promise((done) => setTimeout(done, 1, "awaited"));

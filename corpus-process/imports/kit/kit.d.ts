@@ -5,3 +5,4 @@ export function show(...values: any[]): void;
 export function later(value: any): Promise<any>;
 export function bytesOf(value: any): Uint8Array;
 export const loadedAs: string;
+export const awaited: string;

@@ -119,8 +119,12 @@ impl Scriptc {
 
         let guessed = match seems_to_import_packages(&source.original).then(|| compile(true)) {
             Some(Ok(compiled)) if compiled.imports_packages() => return Ok(compiled),
-            // The other mode has the same types.
-            Some(Err(error)) if error.to_string().contains(TYPE_ERROR) => return Err(error),
+            // The other mode has the same types, and holds no `any`.
+            Some(Err(error))
+                if [TYPE_ERROR, "'any'"].iter().any(|words| error.to_string().contains(words)) =>
+            {
+                return Err(error);
+            }
             other => other.and_then(Result::err),
         };
         compile(false).or_else(|error| match error.downcast_ref() {

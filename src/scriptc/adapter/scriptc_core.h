@@ -5,18 +5,6 @@
 
 #include "procstate.h"
 
-typedef enum scriptc_core_kind {
-  SCRIPTC_CORE_UNDEFINED,
-  SCRIPTC_CORE_NULL,
-  SCRIPTC_CORE_BOOLEAN,
-  SCRIPTC_CORE_NUMBER,
-  SCRIPTC_CORE_STRING,
-  SCRIPTC_CORE_SYMBOL,
-  SCRIPTC_CORE_BIGINT,
-  SCRIPTC_CORE_OBJECT,
-  SCRIPTC_CORE_FUNCTION,
-} scriptc_core_kind;
-
 // The fallible operations, with their two leading operands.
 typedef enum scriptc_core_operation {
   // The object and the key.
@@ -176,7 +164,7 @@ scriptc_core_value scriptc_core_retain(scriptc_core_borrowed value);
 void scriptc_core_release(scriptc_core_borrowed value);
 
 // `undefined`, `null`, a boolean or a number. These need no release.
-scriptc_core_value scriptc_core_primitive(enum scriptc_core_kind kind, double number);
+scriptc_core_value scriptc_core_primitive(procstate_kind kind, double number);
 
 scriptc_core_value scriptc_core_text(const char *text, size_t length);
 
@@ -203,7 +191,7 @@ scriptc_core_value scriptc_core_function(scriptc_core_callback callback,
 // A pending promise, and its function `settle(fulfilled, value)`.
 scriptc_core_value scriptc_core_promise(scriptc_core_value *settle);
 
-enum scriptc_core_kind scriptc_core_kind_of(scriptc_core_borrowed value);
+procstate_kind scriptc_core_kind_of(scriptc_core_borrowed value);
 
 // The value of a number or a boolean.
 double scriptc_core_number_of(scriptc_core_borrowed value);

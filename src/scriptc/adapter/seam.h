@@ -10,7 +10,7 @@
 #include "errors.h"
 
 #define KIND(value) scriptc_core_kind_of(value)
-#define IS(value, kind) (KIND(value) == SCRIPTC_CORE_##kind)
+#define IS(value, kind) (KIND(value) == PROCSTATE_KIND_##kind)
 
 /* Calls a function of bootstrap-js/compiled_code.cjs. */
 #define HELPER(name, ...) \

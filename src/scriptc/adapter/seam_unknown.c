@@ -195,10 +195,10 @@ static const ScrDynJsvalOps OPERATIONS = {
 /* An error takes the runtime's own form, which alone passes `instanceof` and a cast to `Error`. */
 ScrDyn *scr_dyn_from_jsval(ScrJsval *value) {
   switch (KIND(value)) {
-    case SCRIPTC_CORE_UNDEFINED: return scr_dyn_undefined();
-    case SCRIPTC_CORE_NULL: return scr_dyn_new_null();
-    case SCRIPTC_CORE_BOOLEAN: return scr_dyn_new_bool(scr_jsval_truthy(value));
-    case SCRIPTC_CORE_NUMBER: return scr_dyn_new_num(scriptc_core_number_of(value));
+    case PROCSTATE_KIND_UNDEFINED: return scr_dyn_undefined();
+    case PROCSTATE_KIND_NULL: return scr_dyn_new_null();
+    case PROCSTATE_KIND_BOOLEAN: return scr_dyn_new_bool(scr_jsval_truthy(value));
+    case PROCSTATE_KIND_NUMBER: return scr_dyn_new_num(scriptc_core_number_of(value));
     default: break;
   }
   ScrStr *text = IS(value, STRING) ? scr_jsval_to_str(value) : NULL;

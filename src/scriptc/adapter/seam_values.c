@@ -8,10 +8,10 @@ void scr_jsval_release(ScrJsval *value) { scriptc_core_release(value); }
 void *scr_jsval_retain_v(void *value) { return scr_jsval_retain(value); }
 void scr_jsval_release_v(void *value) { scriptc_core_release(value); }
 
-ScrJsval *scr_jsval_undefined(void) { return scriptc_core_primitive(SCRIPTC_CORE_UNDEFINED, 0); }
-ScrJsval *scr_jsval_null(void) { return scriptc_core_primitive(SCRIPTC_CORE_NULL, 0); }
-ScrJsval *scr_jsval_from_bool(bool flag) { return scriptc_core_primitive(SCRIPTC_CORE_BOOLEAN, flag); }
-ScrJsval *scr_jsval_from_f64(double number) { return scriptc_core_primitive(SCRIPTC_CORE_NUMBER, number); }
+ScrJsval *scr_jsval_undefined(void) { return scriptc_core_primitive(PROCSTATE_KIND_UNDEFINED, 0); }
+ScrJsval *scr_jsval_null(void) { return scriptc_core_primitive(PROCSTATE_KIND_NULL, 0); }
+ScrJsval *scr_jsval_from_bool(bool flag) { return scriptc_core_primitive(PROCSTATE_KIND_BOOLEAN, flag); }
+ScrJsval *scr_jsval_from_f64(double number) { return scriptc_core_primitive(PROCSTATE_KIND_NUMBER, number); }
 ScrJsval *scr_jsval_from_json(const ScrStr *json) { return scriptc_core_json(json->data, json->len); }
 ScrJsval *scr_jsval_obj_lit(int pairs, ScrJsval **items) { return scriptc_core_object(2 * (size_t)pairs, items); }
 ScrJsval *scr_jsval_arr_lit(int count, ScrJsval **items) { return scriptc_core_array((size_t)count, items); }
@@ -59,9 +59,9 @@ bool scr_jsval_is_object(ScrJsval *value) { return IS(value, OBJECT) || IS(value
 
 static const char *type_of(ScrJsval *value) {
   static const char *const NAMES[] = {
-      [SCRIPTC_CORE_UNDEFINED] = "undefined", [SCRIPTC_CORE_NULL] = "object",   [SCRIPTC_CORE_BOOLEAN] = "boolean",
-      [SCRIPTC_CORE_NUMBER] = "number",       [SCRIPTC_CORE_STRING] = "string", [SCRIPTC_CORE_SYMBOL] = "symbol",
-      [SCRIPTC_CORE_BIGINT] = "bigint",       [SCRIPTC_CORE_OBJECT] = "object", [SCRIPTC_CORE_FUNCTION] = "function",
+      [PROCSTATE_KIND_UNDEFINED] = "undefined", [PROCSTATE_KIND_NULL] = "object",   [PROCSTATE_KIND_BOOLEAN] = "boolean",
+      [PROCSTATE_KIND_NUMBER] = "number",       [PROCSTATE_KIND_STRING] = "string", [PROCSTATE_KIND_SYMBOL] = "symbol",
+      [PROCSTATE_KIND_BIGINT] = "bigint",       [PROCSTATE_KIND_OBJECT] = "object", [PROCSTATE_KIND_FUNCTION] = "function",
   };
   return NAMES[KIND(value)];
 }
@@ -72,11 +72,11 @@ int scr_jsval_truthy(ScrJsval *value) {
   double number = scriptc_core_number_of(value);
   size_t length = 1;
   switch (KIND(value)) {
-    case SCRIPTC_CORE_STRING: scriptc_core_known_text(value, &length); return length > 0;
-    case SCRIPTC_CORE_BIGINT: return seam_truth(HELPER("isTruthy", value)) > 0;
-    case SCRIPTC_CORE_SYMBOL:
-    case SCRIPTC_CORE_OBJECT:
-    case SCRIPTC_CORE_FUNCTION: return true;
+    case PROCSTATE_KIND_STRING: scriptc_core_known_text(value, &length); return length > 0;
+    case PROCSTATE_KIND_BIGINT: return seam_truth(HELPER("isTruthy", value)) > 0;
+    case PROCSTATE_KIND_SYMBOL:
+    case PROCSTATE_KIND_OBJECT:
+    case PROCSTATE_KIND_FUNCTION: return true;
     default: return number != 0 && number == number;
   }
 }

@@ -18,6 +18,7 @@ await load('index.js');
 export const { NpmGraphBuilder } = await load('frontend/npm.js');
 export const { Lowerer } = await load('frontend/lowering/lowerer.js');
 export const { locOf } = await load('frontend/program.js');
+export const ts = await load('frontend/ts7/adapter.js');
 export const ir = await load('ir/ir.js');
 
 /**

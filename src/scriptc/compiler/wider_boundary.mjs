@@ -1,6 +1,6 @@
 // Lets errors, and functions that take them, cross to and from packages. scriptc refuses these directly,
 // but it can put each in an `unknown`, and an `unknown` crosses.
-import { converted, ir, locOf, lowerFirst } from './compiler.mjs';
+import { converted, ir, locOf, lowerFirst, ts } from './compiler.mjs';
 
 /** @import { Expression, Type } from './compiler.mjs' */
 
@@ -56,4 +56,25 @@ lowerFirst('lowerAsExpression', (lowerer, cast) => {
   // A place of these types takes a package's value, and yet a cast to one is refused.
   const fits = type && (['dyn', 'bytes', 'promise'].includes(type.kind) || type.className === '%Error');
   return fits ? lowerer.coerceInto(cast, lowerer.lowerExpr(cast.expression), type) : undefined;
+});
+
+/** @type {(lowerer: any, node: any) => boolean} Whether it is a package's value, whatever its declared type. */
+function isFromPackage(lowerer, node) {
+  if (ts.isCallExpression(node) || ts.isPropertyAccessExpression(node)) return isFromPackage(lowerer, node.expression);
+  const variable = ts.isIdentifier(node) ? lowerer.peekLocal(node) ?? lowerer.globalOf(node) : undefined;
+  return variable?.type.kind === 'jsval' || lowerer.isIslandExpr(node);
+}
+
+// `Promise.all([a(), b()])` and its kin, where a promise is a package's, are left to Node.
+lowerFirst('lowerExpr', (lowerer, call) => {
+  if (!ts.isCallExpression(call) || !ts.isPropertyAccessExpression(call.expression) || call.arguments.length !== 1) return undefined;
+  const [list] = call.arguments;
+  if (!ts.isArrayLiteralExpression(list) || list.elements.some(ts.isSpreadElement)) return undefined;
+  const name = lowerer.stdlibGlobalMember(call.expression, 'Promise');
+  if (!['all', 'allSettled', 'any', 'race'].includes(name)) return undefined;
+  if (!list.elements.some((/** @type {unknown} */ element) => isFromPackage(lowerer, element))) return undefined;
+  /** @type {(op: string, args: Expression[], name?: string) => Expression} */
+  const operation = (op, args, name) => ({ kind: 'jsOp', op, name, args, type: JSVAL, loc: locOf(call) });
+  const promises = list.elements.map((/** @type {unknown} */ element) => lowerer.jsvalIn(lowerer.lowerExpr(element), element));
+  return operation('callMethod', [operation('globalGet', [], 'Promise'), operation('arrLit', promises)], name);
 });

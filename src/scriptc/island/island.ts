@@ -3,9 +3,6 @@
 /** What can cross to the island. */
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
-/** An argument. TypeScript does not count an interface as `Json`, however plain it is. */
-type Data = Json | object;
-
 declare function procstateCallSync(
   specifier: string,
   name: string,
@@ -15,7 +12,9 @@ declare function procstateCallSync(
 declare function procstateCall(specifier: string, name: string, args: string): void;
 
 /** Calls the export `name` of a Node module and returns its result, or throws its error. */
-export function callSync(specifier: string, name: string, ...args: Data[]): unknown;
+export function callSync(specifier: string, name: string, ...args: Json[]): unknown;
+/** TypeScript does not count an interface as `Json`, however plain it is. */
+export function callSync(specifier: string, name: string, ...args: any[]): unknown;
 export function callSync(specifier: string, name: string, ...args: Json[]): unknown {
   let json = "null";
   procstateCallSync(specifier, name, JSON.stringify(args), (result: string) => {
@@ -25,7 +24,9 @@ export function callSync(specifier: string, name: string, ...args: Json[]): unkn
 }
 
 /** Makes the same call at once, and returns a promise of the awaited result. */
-export function call(specifier: string, name: string, ...args: Data[]): Promise<unknown>;
+export function call(specifier: string, name: string, ...args: Json[]): Promise<unknown>;
+/** TypeScript does not count an interface as `Json`, however plain it is. */
+export function call(specifier: string, name: string, ...args: any[]): Promise<unknown>;
 export function call(specifier: string, name: string, ...args: Json[]): Promise<unknown> {
   // procstate settles the promise whose executor makes this call.
   return new Promise<unknown>(() => {

@@ -88,3 +88,16 @@ impl Word {
         self.value().operand()
     }
 }
+
+/// # Safety
+/// `items` is null, or points to `count` items that last for `'a`.
+#[inline]
+pub(super) unsafe fn slice<'a, T>(items: *const T, count: usize) -> &'a [T] {
+    // SAFETY: as the caller promises.
+    if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(items, count) } }
+}
+
+#[inline]
+pub(super) fn operands(words: &[Word]) -> impl Iterator<Item = Operand> {
+    words.iter().map(Word::operand)
+}
