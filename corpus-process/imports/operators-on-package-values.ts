@@ -28,7 +28,7 @@ function refused(attempt: () => void): void {
   try {
     attempt();
   } catch (error) {
-    console.log(error instanceof TypeError, (error as Error).message.includes("undefined"));
+    console.log(error instanceof TypeError);
   }
 }
 const nothing: any = js("undefined");

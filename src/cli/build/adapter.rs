@@ -1,33 +1,17 @@
-//! Decides whether a program needs the adapter, and builds the adapter's objects for it.
+//! Builds the adapter's objects, and picks those that a program is linked with.
 
 use std::ffi::OsString;
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::Result;
 use procstate::internal::{CacheEntry, cache_key};
 
-use super::scriptc::{self, Compiled, Scriptc};
-use super::{C_FLAGS, compile_c, embedded};
-
-/// The runtime functions behind each kind of API. A name that ends in `*` is a prefix.
-const SIGNALS_AND_EXIT: &[&str] = &[
-    "scr_signal_on",
-    "scr_signal_off",
-    "scr_process_kill*",
-    "scr_process_on_exit",
-    "scr_process_off_exit",
-    "scr_process_exit",
-    "scr_process_set_exit_code",
-];
-const CHILDREN: &[&str] = &["scr_spawn*", "scr_exec_*", "scr_fork", "scr_process_ipc_*"];
-const ISLAND: &[&str] = &["procstate_island_*", "scr_jsval_*", "scr_island_*"];
-const PACKAGES: &[&str] = &["scr_jsval_import*"];
-/// A program that calls any of these gets the adapter.
-const NEEDS_ADAPTER: &[&[&str]] = &[SIGNALS_AND_EXIT, CHILDREN, ISLAND, &["adapter_*"]];
-const STDIN: &[&str] = &["scr_stdin_*", "scr_rl_*"];
+use super::cc::{C_FLAGS, compile_c};
+use super::compiled::{CHILDREN, Compiled, STDIN};
+use super::embedded;
+use super::scriptc::{self, Scriptc};
 
 /// Where a binary finds its island. A relative path starts at the binary's folder.
 pub struct Locations {
@@ -35,37 +19,6 @@ pub struct Locations {
     pub bridge: PathBuf,
     pub libnode: PathBuf,
     pub node: PathBuf,
-}
-
-impl Compiled {
-    fn uses(&self, names: &[&str]) -> bool {
-        names.iter().any(|name| match name.strip_suffix('*') {
-            Some(prefix) => self.imports.iter().any(|import| import.starts_with(prefix)),
-            None => self.imports.contains(*name),
-        })
-    }
-
-    pub fn imports_packages(&self) -> bool {
-        self.uses(PACKAGES)
-    }
-
-    /// Whether it may load Node.
-    pub fn uses_island(&self) -> bool {
-        self.uses(ISLAND)
-    }
-
-    pub fn needs_adapter(&self) -> bool {
-        NEEDS_ADAPTER.iter().any(|names| self.uses(names))
-    }
-}
-
-/// Has scriptc add stack checks to a program that will get the adapter. `node` must have no arguments yet.
-pub fn add_stack_checks(node: &mut Command, work: &Path) -> Result<()> {
-    let hook = work.join("stack_checks.cjs");
-    fs::write(&hook, embedded::file("src/scriptc/stack_checks.cjs"))?;
-    let pattern = NEEDS_ADAPTER.concat().join("|").replace('*', r"\w*");
-    node.arg("--require").arg(hook).env("PROCSTATE_ADAPTER_FUNCTIONS", pattern);
-    Ok(())
 }
 
 /// The adapter's sources and objects, in the cache.

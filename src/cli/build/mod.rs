@@ -3,43 +3,29 @@
 mod adapter;
 mod bundle;
 pub mod cases;
+mod cc;
+mod compiled;
 pub mod embedded;
 pub mod library;
 mod mend;
 pub mod observed;
+mod program;
 mod refusal;
 mod scriptc;
 mod sources;
 mod stage;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use procstate::internal::{Installation, Tool};
+use anyhow::{Context, Result};
 
 use crate::Status;
-use adapter::{Adapter, Locations};
 use cases::Runtime;
-use scriptc::{Compiled, Refusal, Scriptc};
-use stage::{Reader, Source};
+pub use cc::{C_CURE, c_compiler, compile_c};
+pub use program::Program;
+use scriptc::Refusal;
 
-/// The flags that scriptc gives for its runtime.
-const C_FLAGS: [&str; 9] = [
-    "-std=c11",
-    "-D_GNU_SOURCE",
-    "-O2",
-    "-fPIE",
-    "-pthread",
-    "-ffunction-sections",
-    "-fdata-sections",
-    "-fno-math-errno",
-    "-fno-strict-aliasing",
-];
-
-pub const C_CURE: &str = "Install a C compiler (gcc on Debian and Fedora), or name one in CC.";
-
-/// Compile a TypeScript program with scriptc, with Node's signals, exit and children, and `#island`
+/// Compile a TypeScript program with scriptc, with Node's signals, exit and children, and its npm packages
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -87,93 +73,4 @@ pub fn main(args: Args) -> Result<Status> {
         program.link_here(&out, runtime)?;
     }
     Ok(Status::Success)
-}
-
-pub fn c_compiler() -> Tool {
-    Tool::new("a C compiler", "cc", C_CURE).or_from_env("CC")
-}
-
-fn compile_c(source: &Path, object: &Path, runtime: &Path) -> Result<()> {
-    c_compiler().run(&format!("compiling {}", source.display()), C_CURE, |cc| {
-        cc.args(C_FLAGS).arg("-isystem").arg(runtime).arg("-c").arg(source).arg("-o").arg(object)
-    })?;
-    Ok(())
-}
-
-struct Program<'a> {
-    source: Source,
-    scriptc: Scriptc,
-    compiled: Compiled,
-    work: &'a Path,
-}
-
-impl<'a> Program<'a> {
-    fn compile(file: &Path, runtime: Runtime, work: &'a Path) -> Result<Self> {
-        let reader = if runtime == Runtime::Stock { Reader::StockScriptc } else { Reader::Scriptc };
-        let mut source = Source::prepare(file, reader, work)?;
-        let mut scriptc = Scriptc::find(source.original.parent())?;
-        scriptc.target = runtime;
-        let compiled = mend::compile(&mut source, &scriptc, work)?;
-        Ok(Self { source, scriptc, compiled, work })
-    }
-
-    /// `out` as an absolute path in a folder that exists.
-    fn destination(&self, out: &Path) -> Result<PathBuf> {
-        let path = std::path::absolute(out)?;
-        let (Some(folder), Some(name), false) = (path.parent(), path.file_name(), path.is_dir()) else {
-            bail!("{} is a folder, so the binary cannot be written there", out.display());
-        };
-        fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        let path = folder.canonicalize()?.join(name);
-        ensure!(
-            path != self.source.original && !(path.exists() && sources::is_source(&path)),
-            "{} is a source file, so the binary will not be written over it",
-            out.display()
-        );
-        ensure!(!path.exists() || path.is_file(), "{} is not a regular file", out.display());
-        Ok(path)
-    }
-
-    /// Links a binary that finds its island where it is now.
-    fn link_here(&self, out: &Path, runtime: Runtime) -> Result<()> {
-        if !self.compiled.uses_island() {
-            return self.link(out, runtime, None);
-        }
-        let needs = if self.compiled.imports_packages() { "imports packages" } else { "uses #island" };
-        ensure!(runtime == Runtime::Procstate, "the program {needs}, and stock scriptc has no Node for that");
-        let node = Installation::find()?;
-        let base = self.source.original.with_file_name("");
-        let island = Locations { base, bridge: node.bridge()?, libnode: node.libnode, node: node.node };
-        self.link(out, runtime, Some(&island))
-    }
-
-    fn link(&self, out: &Path, runtime: Runtime, island: Option<&Locations>) -> Result<()> {
-        let program = &self.compiled;
-        let (mut inputs, mut flags) = (vec![program.object.clone()], Vec::new());
-        let has_core = runtime == Runtime::Procstate && program.needs_adapter();
-        if has_core {
-            let adapter = Adapter::build(&self.scriptc)?;
-            inputs.extend(adapter.objects(program));
-            inputs.extend([adapter.describe(program, island, self.work)?, library::static_library()?]);
-            flags.extend(adapter.link_flags());
-        } else {
-            inputs.extend(program.runtime_objects.iter().cloned());
-        }
-        // The old binary stays until the new one is whole, and one that is running is not disturbed.
-        let failed = || format!("cannot write {}", out.display());
-        let staging = tempfile::tempdir_in(out.with_file_name("")).with_context(failed)?;
-        let linked = staging.path().join("binary");
-        let link = |libraries: &[&str]| {
-            c_compiler().run("linking", C_CURE, |cc| {
-                cc.args(["-pthread", "-Wl,--gc-sections"]).args(&inputs).args(&program.archives);
-                cc.args(&flags).args(libraries).arg("-o").arg(&linked)
-            })
-        };
-        // Loading libm costs about as much as the core. `--as-needed` cannot leave it out, as that
-        // counts the calls of code that is dropped later.
-        if !has_core || link(&[]).is_err() {
-            link(&["-lm"])?;
-        }
-        fs::rename(linked, out).with_context(failed)
-    }
 }

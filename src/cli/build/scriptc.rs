@@ -9,11 +9,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use procstate::internal::{CacheEntry, Installation, PINNED_NODE, Tool};
 use serde::Deserialize;
 
-use super::adapter::add_stack_checks;
-use super::cases::Runtime;
+use super::cc::compile_c;
+pub use super::compiled::Compiled;
+use super::compiled::{add_stack_checks, imports};
+use super::embedded;
 use super::sources::find_package;
 use super::stage::Source;
-use super::{compile_c, embedded};
 use crate::files::replace;
 use crate::package_json::Package;
 
@@ -60,17 +61,8 @@ pub struct Scriptc {
     pub runtime: PathBuf,
     /// The runtime's prebuilt objects and archives.
     artifacts: PathBuf,
-    /// What the programs that it compiles will be linked with.
-    pub target: Runtime,
-}
-
-/// A compiled program, and the prebuilt parts of the runtime that it is linked with.
-pub struct Compiled {
-    pub object: PathBuf,
-    pub runtime_objects: Vec<PathBuf>,
-    pub archives: Vec<PathBuf>,
-    /// The symbols that the program's own code needs.
-    pub imports: BTreeSet<String>,
+    /// Whether the programs that it compiles will be linked with none of procstate.
+    pub is_stock: bool,
 }
 
 #[derive(Deserialize)]
@@ -103,7 +95,7 @@ impl Scriptc {
             runtime: part(&compiler, "@scriptc/runtime")?.join("src"),
             artifacts: part(&compiler, "@scriptc/runtime-linux-x64-gnu")?.join("artifacts"),
             compiler,
-            target: Runtime::Procstate,
+            is_stock: false,
         })
     }
 
@@ -145,35 +137,50 @@ impl Scriptc {
         if refused(&output, UNDECLARED) && options.manifest.take().is_some() {
             output = self.run(source, options, "--print=native-link-info", &object)?;
         }
+        // A stock binary runs packages on scriptc's own engine, which has the regular expressions too.
+        let (build, engine) =
+            if self.is_stock && options.dynamic { ("dynamic", "quickjs") } else { ("default", "libregexp") };
         let runtime_objects = if refused(&output, NEEDS_C) {
             let text = work.join("program.c");
             accepted(self.run(source, options, "--emit=c", &text)?)?;
+            if options.dynamic {
+                fs::write(&text, [&b"#define SCR_DYNAMIC\n"[..], &fs::read(&text)?].concat())?;
+            }
             compile_c(&text, &object, &self.runtime)?;
             // There is no recipe for C output, so offer every unit. The linker drops the unused.
-            list(&self.artifacts.join("release/runtime/default"))?
+            list(&self.artifacts.join("release/runtime").join(build))?
                 .into_iter()
-                .map(|unit| self.unit(&unit, true))
+                .map(|unit| self.unit(&unit, build, true))
                 .collect()
         } else {
             let recipe: serde_json::Value = serde_json::from_slice(&accepted(output)?)?;
             let set = SourceSet::deserialize(&recipe["runtime_pack"]["source_sets"][0])?;
             let legacy_text = set.defines.iter().any(|name| name == "SCR_TEXT_DECODER_LEGACY");
             // The recipe names every platform's poller, and only Linux's is prebuilt.
-            set.sources.iter().map(|unit| self.unit(unit, legacy_text)).filter(|unit| unit.exists()).collect()
+            set.sources
+                .iter()
+                .map(|unit| self.unit(unit, build, legacy_text))
+                .filter(|unit| unit.exists())
+                .collect()
         };
-        let archives = ["libregexp", "zlib", "mbedtls"]
+        let archives = [engine, "zlib", "mbedtls"]
             .map(|name| self.artifacts.join(format!("vendor/{name}/libscriptc-{name}.a")));
         Ok(Compiled { imports: imports(&object)?, object, runtime_objects, archives: archives.into() })
     }
 
     /// The prebuilt object for a unit of the runtime.
-    fn unit(&self, source: &Path, legacy_text: bool) -> PathBuf {
-        let variant = |name| {
+    fn unit(&self, source: &Path, build: &str, legacy_text: bool) -> PathBuf {
+        let variant = |name: &str| {
             let folder = self.artifacts.join("release/runtime").join(name);
             folder.join(source.file_name().unwrap_or_default()).with_extension("o")
         };
-        let special = Some(variant("text-decoder-legacy")).filter(|path| legacy_text && path.exists());
-        special.unwrap_or_else(|| variant("default"))
+        let special = Some(variant(if build == "dynamic" {
+            "dynamic-text-decoder-legacy"
+        } else {
+            "text-decoder-legacy"
+        }))
+        .filter(|path| legacy_text && path.exists());
+        special.unwrap_or_else(|| variant(build))
     }
 
     /// Has scriptc's Node load the modules of `src/scriptc/compiler` that this program needs.
@@ -201,8 +208,8 @@ impl Scriptc {
 
     fn run(&self, source: &Source, options: Options<'_>, mode: &str, output: &Path) -> Result<Output> {
         let mut command = Command::new(&self.node);
-        self.adjust_compiler(&mut command, source, options, &output.with_file_name("compiler"))?;
-        if self.target == Runtime::Procstate {
+        if !self.is_stock {
+            self.adjust_compiler(&mut command, source, options, &output.with_file_name("compiler"))?;
             add_stack_checks(&mut command, &output.with_file_name(""))?;
         }
         source.present_to(&mut command);
@@ -235,14 +242,6 @@ fn accepted(output: Output) -> Result<Vec<u8>> {
 
 fn list(folder: &Path) -> Result<BTreeSet<PathBuf>> {
     fs::read_dir(folder)?.map(|item| Ok(item?.path())).collect()
-}
-
-fn imports(object: &Path) -> Result<BTreeSet<String>> {
-    let bytes = fs::read(object)?;
-    let file = elf::ElfBytes::<elf::endian::AnyEndian>::minimal_parse(&bytes)?;
-    let (symbols, names) = file.symbol_table()?.context("scriptc's object has no symbols")?;
-    let undefined = symbols.iter().filter(|symbol| symbol.is_undefined());
-    undefined.map(|symbol| Ok(names.get(symbol.st_name as usize)?.to_owned())).collect()
 }
 
 /// The real folder of one of scriptc's packages, if its version is the right one.

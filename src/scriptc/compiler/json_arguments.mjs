@@ -1,5 +1,5 @@
 // Lets any plain data be an argument of `#island`. scriptc has no direct conversion from an array of
-// records to the recursive type `Json`, but it has one to `unknown`, and one from there to `Json`.
+// records to the recursive type `Json`, but it can write one as JSON text and read that as `Json`.
 import { converted, ir, lowerFirst } from './compiler.mjs';
 
 /** @import { Expression, Type } from './compiler.mjs' */
@@ -17,5 +17,6 @@ lowerFirst('coerceToExpected', (lowerer, /** @type {Expression} */ value, /** @t
   const isData = ['array', 'record', 'union'].includes(value.type.kind) && lowerer.jsonSafe(value.type);
   if (!isData || !isJson(lowerer, expected) || ir.typeEquals(value.type, expected)) return undefined;
   if (lowerer.armTag(expected.unionId, value.type) >= 0) return undefined;
-  return converted('dynCheck', converted('dynFrom', value, ir.DYN), expected);
+  const args = [converted('jsonStringify', value, ir.STRING)];
+  return converted('dynCheck', { kind: 'libCall', fn: 'json.parse', args, type: ir.DYN, loc: value.loc }, expected);
 });
