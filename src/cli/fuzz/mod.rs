@@ -1,45 +1,47 @@
-//! `procstate fuzz`: compares generated scenarios with stock Node.
+//! `procstate fuzz`: compares generated programs with stock Node.
 
+mod compiled;
 mod dice;
-mod generate;
-mod plan;
 mod report;
-mod shrink;
-#[cfg(test)]
-mod tests;
+mod sample;
+pub mod scenarios;
 mod trial;
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use indicatif::ProgressBar;
 
 use crate::runner::{Jobs, Runner, TimeLimit, parallel_map};
-use crate::scenario::{EXTENSION, Scenario};
 use crate::{Status, terminal};
-pub use generate::generate;
+use compiled::CompiledBench;
 use report::{Report, Saved};
-use trial::{Bench, Finding};
+use scenarios::ScenarioBench;
+use trial::{Bench, Finding, Trial};
 
 const AFTER_HELP: &str = "\
 Exits 0 when all agree, 1 on a divergence, and 2 on a usage or set-up error or when nothing could be compared.
 
 Examples:
   procstate fuzz --seed 1 --cases 500
+  procstate fuzz --compiled --cases 200
   procstate fuzz --seed 7 --cases 5000 --stop-after 10 --out found --json
   procstate fuzz --seed 7 --from 417 --cases 1 --keep";
 
-/// Generate scenarios, compare each with stock Node, and shrink and save a mismatch
+/// Generate programs, compare each with stock Node, and shrink and save a mismatch
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// The same seed gives the same scenarios
+    /// Generate TypeScript and build it with scriptc, in place of scenarios
+    #[arg(long)]
+    compiled: bool,
+    /// The same seed gives the same cases
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// How many scenarios to run
+    /// How many cases to run
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
     cases: u32,
     /// The number of the first case
@@ -48,7 +50,7 @@ pub struct Args {
     /// Where to save divergences
     #[arg(long, value_name = "DIR", default_value = ".")]
     out: PathBuf,
-    /// Also save the scenarios that did not diverge
+    /// Also save the cases that did not diverge
     #[arg(long)]
     keep: bool,
     /// Start no more cases after this many divergences
@@ -69,42 +71,11 @@ pub fn main(args: Args) -> Result<Status> {
         .and_then(|()| tempfile::tempfile_in(&args.out))
         .with_context(|| format!("cannot save scenarios in {}", args.out.display()))?;
     let runner = Runner::new(args.limit)?;
-    let started = Instant::now();
-    let bench = Bench::new(&runner)?;
-    let report = Mutex::new(Report::new(args.seed, &runner.node()?.version));
-
-    let progress = terminal::progress("fuzzing", args.cases as usize);
-    let cases = (0..args.cases).map(|offset| u64::from(args.from) + u64::from(offset));
-    let cases = cases.take_while(|_| report.lock().unwrap().divergences.len() < args.stop_after as usize);
-    parallel_map(cases, args.jobs, &progress, |case| {
-        let scenario = generate(args.seed, case);
-        let kinds = scenario.kinds();
-        let stem = format!("fuzz-{}-{case}", args.seed);
-        let finding = bench.try_case(case, scenario.clone())?;
-        if args.keep && !matches!(finding, Finding::Diverged(_)) {
-            save(&args.out, &stem, &scenario)?;
-        }
-        let mut report = report.lock().unwrap();
-        report.count(&kinds);
-        match finding {
-            Finding::Matched => report.matched += 1,
-            Finding::NodeVaries => report.node_varies.push(case),
-            Finding::Diverged(divergence) => {
-                let path = save(&args.out, &stem, &divergence.scenario)?;
-                let saved = Saved { case, path, generated_steps: kinds.len(), divergence: *divergence };
-                if !args.json {
-                    progress.suspend(|| anstream::println!("{saved}\n"));
-                }
-                report.divergences.push(saved);
-                progress.set_message(format!("{} diverged", report.divergences.len()));
-            }
-        }
-        Ok(())
-    })?;
-    drop(progress);
-
-    let mut report = report.into_inner().unwrap();
-    report.finish(started.elapsed());
+    let report = if args.compiled {
+        run(&CompiledBench::new(&runner)?, &args, &runner)?
+    } else {
+        run(&ScenarioBench::new(&runner)?, &args, &runner)?
+    };
     if args.json {
         terminal::print_json(&report.document())?;
     } else {
@@ -117,17 +88,47 @@ pub fn main(args: Args) -> Result<Status> {
     Ok(Status::Success)
 }
 
-/// Saves under the first free name, as the user may have edited an earlier finding.
-fn save(folder: &Path, stem: &str, scenario: &Scenario) -> Result<PathBuf> {
-    let mut path = folder.join(format!("{stem}{EXTENSION}"));
-    for copy in 2.. {
-        match File::create_new(&path).and_then(|mut file| file.write_all(scenario.to_string().as_bytes())) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                path = folder.join(format!("{stem}.{copy}{EXTENSION}"));
+fn run<B: Bench>(bench: &B, args: &Args, runner: &Runner) -> Result<Report> {
+    let started = Instant::now();
+    let report = Mutex::new(Report::new(args.seed, &runner.node()?.version, &bench.kinds()));
+    let wants_more = || report.lock().unwrap().divergences.len() < args.stop_after as usize;
+    let progress = terminal::progress("fuzzing", args.cases as usize);
+    let end = u64::from(args.from) + u64::from(args.cases);
+    let firsts = (u64::from(args.from)..end).step_by(B::BATCH as usize).take_while(|_| wants_more());
+    parallel_map(firsts, args.jobs, &ProgressBar::hidden(), |first| {
+        let mut trials = bench.try_cases(args.seed, first..end.min(first + B::BATCH))?;
+        while wants_more()
+            && let Some(trial) = trials.next().transpose()?
+        {
+            record(trial, args, &mut report.lock().unwrap(), &progress)?;
+            progress.inc(1);
+        }
+        Ok(())
+    })?;
+    let mut report = report.into_inner().unwrap();
+    report.finish(started.elapsed());
+    Ok(report)
+}
+
+fn record(trial: Trial, args: &Args, report: &mut Report, progress: &ProgressBar) -> Result<()> {
+    let Trial { case, generated, finding } = trial;
+    let stem = format!("fuzz-{}-{case}", args.seed);
+    if args.keep && !matches!(finding, Finding::Diverged(_)) {
+        generated.save(&args.out, &stem)?;
+    }
+    report.count(&generated.kinds);
+    match finding {
+        Finding::Matched => report.matched += 1,
+        Finding::NodeVaries => report.node_varies.push(case),
+        Finding::Diverged(divergence) => {
+            let path = divergence.sample.save(&args.out, &stem)?;
+            let saved = Saved { case, path, generated_steps: generated.kinds.len(), divergence: *divergence };
+            if !args.json {
+                progress.suspend(|| anstream::println!("{saved}\n"));
             }
-            Err(error) => return Err(error).with_context(|| format!("cannot save {}", path.display())),
-            Ok(()) => break,
+            report.divergences.push(saved);
+            progress.set_message(format!("{} diverged", report.divergences.len()));
         }
     }
-    Ok(path)
+    Ok(())
 }

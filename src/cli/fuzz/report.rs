@@ -6,11 +6,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use strum::VariantNames;
 
 use super::trial::Divergence;
 use crate::case::describe_difference;
-use crate::scenario::format::Step;
 use crate::terminal::{BAD, GOOD, WARN, safe_path};
 
 const KINDS_PER_LINE: usize = 5;
@@ -24,7 +22,7 @@ pub struct Saved {
 
 impl Saved {
     fn saved_steps(&self) -> usize {
-        self.divergence.scenario.kinds().len()
+        self.divergence.sample.kinds.len()
     }
 
     fn document(&self) -> Value {
@@ -69,7 +67,7 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(seed: u64, node_version: &str) -> Self {
+    pub fn new(seed: u64, node_version: &str, kinds: &[&'static str]) -> Self {
         Self {
             matched: 0,
             node_varies: Vec::new(),
@@ -77,7 +75,7 @@ impl Report {
             seed,
             node_version: node_version.to_owned(),
             cases: 0,
-            steps: Step::VARIANTS.iter().map(|&kind| (kind, 0)).collect(),
+            steps: kinds.iter().map(|&kind| (kind, 0)).collect(),
             time: Duration::ZERO,
         }
     }
@@ -119,8 +117,9 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let covered = self.steps.values().filter(|&&count| count > 0).count();
         writeln!(f, "Covered {covered} of {} kinds of step:", self.steps.len())?;
+        let width = self.steps.keys().map(|kind| kind.len()).max().unwrap_or(0);
         let cells: Vec<_> =
-            self.steps.iter().map(|(kind, count)| format!("  {count:>7} {kind:<9}")).collect();
+            self.steps.iter().map(|(kind, count)| format!("  {count:>7} {kind:<width$}")).collect();
         for line in cells.chunks(KINDS_PER_LINE) {
             writeln!(f, "{}", line.concat().trim_end())?;
         }

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::Scenario;
-use crate::fuzz::generate;
+use crate::fuzz::scenarios::generate;
 
 fn with_steps(steps: &str) -> String {
     format!("{{\"version\": 1, \"functions\": {{\"f\": {{}}}}, \"steps\": [\n{steps}\n]}}")

@@ -2,8 +2,8 @@
 
 use procstate::{Event, Signal};
 
-use super::dice::Dice;
 use super::plan::{Move, Plan, Side, Style};
+use crate::fuzz::dice::Dice;
 use crate::scenario::format::{
     Attempt, Context, End, Fact, Function, Immediate, Listen, Named, Position, Reaction, Scenario, Socket,
     Spawn, Step, Steps, Timer, Unlisten, VERSION,

@@ -1,11 +1,11 @@
-//! The generator, the shrinker and the saving of a finding.
+//! The generator and the shrinker.
 
 use std::collections::BTreeSet;
 
 use strum::VariantNames;
 
+use super::generate::generate;
 use super::shrink::shrink;
-use super::{generate, save};
 use crate::scenario::Scenario;
 use crate::scenario::format::Step;
 
@@ -36,12 +36,4 @@ fn shrinking_keeps_only_what_the_failure_needs() {
         kinds.sort_unstable();
         assert_eq!(kinds, ["once", "refresh", "timeout"]);
     }
-}
-
-#[test]
-fn saving_overwrites_nothing() {
-    let folder = tempfile::tempdir().unwrap();
-    let scenarios = [generate(1, 0), generate(1, 1)];
-    let paths = scenarios.each_ref().map(|scenario| save(folder.path(), "found", scenario).unwrap());
-    assert_eq!(paths.map(|path| Scenario::open(&path).unwrap()), scenarios);
 }

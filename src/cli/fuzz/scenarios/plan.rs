@@ -2,7 +2,7 @@
 
 use procstate::{Event, Signal};
 
-use super::dice::Dice;
+use crate::fuzz::dice::Dice;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {
