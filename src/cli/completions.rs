@@ -1,9 +1,8 @@
 //! `procstate completions`.
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::{Cli, Status};
+use crate::Status;
 
 /// Print a completion script for a shell
 #[derive(clap::Args)]
@@ -16,9 +15,9 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn main(args: Args) -> anyhow::Result<Status> {
+pub fn main(args: Args, mut cli: clap::Command) -> anyhow::Result<Status> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "procstate", &mut script);
+    clap_complete::generate(args.shell, &mut cli, "procstate", &mut script);
     anstream::print!("{}", String::from_utf8(script)?);
     Ok(Status::Success)
 }

@@ -19,13 +19,17 @@ mod install_lib;
 mod package_json;
 mod run;
 mod runner;
+mod runtime;
 mod scenario;
+mod status;
 mod terminal;
 mod trace;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+
+pub(crate) use status::Status;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,6 +39,7 @@ Examples:
 
 Variables:
   PROCSTATE_NODE    A Node 22, 24 or 26 prefix to use in place of the pinned Node
+  PROCSTATE_RUNTIME A folder from `procstate runtime` to load Node from
   XDG_CACHE_HOME    Holds the cache, in the folder procstate [default: ~/.cache]
   PROCSTATE_TRACE   A file to write a trace to";
 
@@ -57,20 +62,10 @@ enum Command {
     Init(init::Args),
     Build(build::Args),
     InstallLib(install_lib::Args),
+    Runtime(runtime::Args),
     Fuzz(fuzz::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
-}
-
-/// The exit status of every command but `run`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Status {
-    /// The command did its work, and all that it compared agreed.
-    Success = 0,
-    /// procstate and Node parted.
-    Diverged = 1,
-    /// A usage or set-up error, or nothing ran.
-    Failed = 2,
 }
 
 fn dispatch(command: Command) -> anyhow::Result<Status> {
@@ -83,9 +78,10 @@ fn dispatch(command: Command) -> anyhow::Result<Status> {
         Command::Init(args) => init::main(args),
         Command::Build(args) => build::main(args),
         Command::InstallLib(args) => install_lib::main(args),
+        Command::Runtime(args) => runtime::main(args),
         Command::Fuzz(args) => fuzz::main(args),
         Command::Doctor(args) => doctor::main(args),
-        Command::Completions(args) => completions::main(args),
+        Command::Completions(args) => completions::main(args, Cli::command()),
     }
 }
 

@@ -88,15 +88,16 @@ pub fn main(args: Args) -> Result<Status> {
     Ok(Status::Success)
 }
 
-fn run<B: Bench>(bench: &B, args: &Args, runner: &Runner) -> Result<Report> {
+fn run(bench: &impl Bench, args: &Args, runner: &Runner) -> Result<Report> {
     let started = Instant::now();
     let report = Mutex::new(Report::new(args.seed, &runner.node()?.version, &bench.kinds()));
     let wants_more = || report.lock().unwrap().divergences.len() < args.stop_after as usize;
     let progress = terminal::progress("fuzzing", args.cases as usize);
     let end = u64::from(args.from) + u64::from(args.cases);
-    let firsts = (u64::from(args.from)..end).step_by(B::BATCH as usize).take_while(|_| wants_more());
+    let size = bench.batch_size(args.cases);
+    let firsts = (u64::from(args.from)..end).step_by(size as usize).take_while(|_| wants_more());
     parallel_map(firsts, args.jobs, &ProgressBar::hidden(), |first| {
-        let mut trials = bench.try_cases(args.seed, first..end.min(first + B::BATCH))?;
+        let mut trials = bench.try_cases(args.seed, first..end.min(first + u64::from(size)))?;
         while wants_more()
             && let Some(trial) = trials.next().transpose()?
         {

@@ -16,8 +16,8 @@ const SHRINKING_LIMIT: Duration = Duration::from_secs(3);
 
 /// Generates one kind of case, and compares each with Node.
 pub trait Bench: Sync {
-    /// How many cases to prepare together.
-    const BATCH: u64;
+    /// How many of so many cases to prepare together.
+    fn batch_size(&self, cases: u32) -> u32;
 
     /// Every kind of step that it can generate.
     fn kinds(&self) -> Vec<&'static str>;

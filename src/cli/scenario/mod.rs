@@ -1,6 +1,7 @@
 //! Scenarios: two-sided programs as data, which procstate and stock Node can both run.
 
 pub mod format;
+mod handle_steps;
 mod handles;
 mod native;
 mod read;

@@ -48,7 +48,10 @@ impl<'a> CompiledBench<'a> {
 }
 
 impl Bench for CompiledBench<'_> {
-    const BATCH: u64 = 25;
+    /// A build costs as much as some ten cases, but a short run should still have work for several processors.
+    fn batch_size(&self, cases: u32) -> u32 {
+        (cases / 4).clamp(25, 100)
+    }
 
     fn kinds(&self) -> Vec<&'static str> {
         WAITS.iter().map(|wait| wait.kind).chain(FORMS.iter().map(|form| form.kind)).collect()

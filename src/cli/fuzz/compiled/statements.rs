@@ -137,12 +137,12 @@ setImmediate(() => { process.off("SIGINT", listener#); });"#),
     form("prepend", 2, Listens, r#"process.prependListener("SIGINT", () => {
   console.log("SIGINT first # of " + process.listenerCount("SIGINT"));
   BODY
-});"#).only(Island),
+});"#),
     form("onExit", 2, Plain, r#"process.on("exit", (code) => console.log("exit # with " + code));"#),
     form("beforeExit", 2, Listens, r#"process.once("beforeExit", () => {
   console.log("beforeExit #");
   BODY
-});"#).only(Island),
+});"#),
     form("onStdin", 1, Plain, r#"process.stdin.on("data", (bytes) => console.log("stdin # has " + bytes.length));"#),
 
     form("spawnSync", 2, SharesStdout, r#"spawnSync("sh", ["-c", DESCRIBE_STDIO], { stdio: "inherit" });"#).only(Compiled),

@@ -62,7 +62,9 @@ impl<'a> ScenarioBench<'a> {
 }
 
 impl Bench for ScenarioBench<'_> {
-    const BATCH: u64 = 1;
+    fn batch_size(&self, _cases: u32) -> u32 {
+        1
+    }
 
     fn kinds(&self) -> Vec<&'static str> {
         Step::VARIANTS.to_vec()
