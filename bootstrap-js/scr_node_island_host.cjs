@@ -21,8 +21,12 @@ function traceExitCodeAndChildren() {
   watchChildren(native.traceSpawn, (pid, code, signal) => native.traceReap(pid, code ?? undefined, signal ?? undefined));
 }
 
-/** @param {boolean} wholeProgram Whether Node runs the program, as under `procstate run`. */
-function install(wholeProgram) {
+/**
+ * @param {boolean} wholeProgram Whether Node runs the program, as under `procstate run`.
+ * @param {string} compileCache A folder, or empty. Node does without one that it cannot write to.
+ */
+function install(wholeProgram, compileCache) {
+  if (compileCache) requireInternal('internal/modules/helpers').enableCompileCache(compileCache);
   if (tracing) traceExitCodeAndChildren();
   if (!wholeProgram) followNativeChdir();
   stdio.install(!wholeProgram);

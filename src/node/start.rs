@@ -10,7 +10,7 @@ use nix::sys::signal::Signal;
 use super::bridge::{Bridge, Launch, Refusal};
 use super::gate::Node;
 pub(crate) use super::setup::Location;
-use super::setup::{Installation, RuntimeFolder, SetupError};
+use super::setup::{Installation, RuntimeFolder, SNAPSHOT_FILE, SetupError, Snapshot, compile_cache};
 use super::{host, stack, switch};
 use crate::process::{event_loop, exit, owner, poll_phase, sources, timers};
 use crate::sys::dispositions::{self, Disposition};
@@ -55,11 +55,26 @@ thread_local! {
     static STAGE: Cell<Stage> = const { Cell::new(Stage::Absent) };
 }
 
-/// V8 must be told before Node has parsed its options.
-fn wasm_traps_are_disabled(arguments: &[CString]) -> bool {
-    const FLAG: &str = "--disable-wasm-trap-handler";
-    arguments.iter().any(|argument| argument.as_bytes() == FLAG.as_bytes())
-        || std::env::var("NODE_OPTIONS").is_ok_and(|options| options.contains(FLAG))
+/// For the options that we must act on before Node has parsed them.
+fn has_option(arguments: &[CString], option: &str) -> bool {
+    arguments.iter().any(|argument| argument.as_bytes() == option.as_bytes())
+        || std::env::var("NODE_OPTIONS").is_ok_and(|options| options.contains(option))
+}
+
+fn snapshot(location: &Location, arguments: &[CString]) -> Option<Snapshot> {
+    // With the second, the debugger stops in the bootstrap that a snapshot skips.
+    if ["--no-node-snapshot", "--inspect-brk-node"].iter().any(|option| has_option(arguments, option)) {
+        return None;
+    }
+    Snapshot::open(&location.bridge.with_file_name(SNAPSHOT_FILE), &location.libnode)
+}
+
+/// A program that Node runs whole decides on a compile cache itself. Cached code blurs coverage.
+fn compile_cache_for(whole_program: bool) -> Option<CString> {
+    if whole_program || std::env::var_os("NODE_V8_COVERAGE").is_some() {
+        return None;
+    }
+    CString::new(compile_cache()?.into_os_string().into_string().ok()?).ok()
 }
 
 fn start(
@@ -73,11 +88,13 @@ fn start(
     let arguments: Vec<_> =
         command_line.flat_map(|argument: OsString| CString::new(argument.into_vec())).collect();
     let node = Node::new(bridge, whole_program);
-    if wasm_traps_are_disabled(&arguments) {
+    if has_option(&arguments, "--disable-wasm-trap-handler") {
         startup::give_up(Signal::SIGSEGV);
     }
     let launch = Launch {
         arguments: &arguments,
+        snapshot: snapshot(location, &arguments),
+        compile_cache: compile_cache_for(whole_program),
         core_descriptor: process.descriptor().as_raw_fd(),
         whole_program,
         inspector_signal: startup::give_up(Signal::SIGUSR1),

@@ -11,7 +11,7 @@ use crate::support::{Run, wait_for, wrapped};
 use crate::{User, answered, cut_in_half, refused};
 
 impl User {
-    fn bridge(&self) -> PathBuf {
+    pub fn bridge(&self) -> PathBuf {
         let [entry] = &self.entries()[..] else { panic!("{:?}", self.entries()) };
         self.cache().join(entry).join("libscr_node_bridge.so")
     }

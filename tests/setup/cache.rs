@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, chown, symlink};
 use std::process::Command;
 
-use crate::support::{Run, wrapped};
+use crate::support::{Run, corpus, wrapped};
 use crate::{User, answered, chmod, refused};
 
 fn is_root() -> bool {
@@ -77,4 +77,29 @@ fn a_read_only_one_fails_when_empty_and_works_when_warm() {
     chmod(&user.cache(), 0o500);
     assert_eq!(answered(bound_by_permissions(user.answer()).run()).stderr, "");
     Command::new("chmod").args(["-R", "u+w"]).arg(user.cache()).run().exits(0);
+}
+
+#[test]
+fn an_island_keeps_compiled_modules_in_it_if_it_can() {
+    let user = User::new();
+    let kept = user.cache().join("compiled-modules");
+    let scenario = corpus("scenarios/exit-code-is-shared.scenario.json");
+    let island = || user.procstate(&["check", scenario.to_str().unwrap()]);
+    let count =
+        || walkdir::WalkDir::new(&kept).into_iter().flatten().filter(|item| item.path().is_file()).count();
+
+    answered(user.answer().run());
+    assert!(!kept.exists(), "a whole program decides for itself");
+    island().env("NODE_DISABLE_COMPILE_CACHE", "1").run().exits(0);
+    chmod(&kept, 0o500);
+    bound_by_permissions(island()).run().exits(0);
+    assert_eq!(count(), 0);
+    chmod(&kept, 0o700);
+    island().run().exits(0);
+    assert_ne!(count(), 0);
+
+    fs::remove_dir_all(&kept).unwrap();
+    chmod(&user.cache(), 0o500);
+    bound_by_permissions(island()).run().exits(0);
+    chmod(&user.cache(), 0o700);
 }

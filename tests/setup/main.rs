@@ -9,6 +9,7 @@ mod bridge;
 mod cache;
 mod install;
 mod prefix;
+mod snapshot;
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;

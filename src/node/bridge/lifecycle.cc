@@ -1,6 +1,7 @@
 // Starting Node, loading the host script into it, and shutting it down.
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <string>
 
 #include "engine.h"
@@ -65,8 +66,8 @@ void LoadHost(const ScrNodeStart &options, Local<v8::Value> process, Local<v8::V
   engine.describe.Reset(isolate, Property(host, "describe").As<v8::Function>());
   load_imports.Reset(isolate, Property(host, "loadImports").As<v8::Function>());
   FindQueues(Property(host, "fields").As<v8::Object>());
-  Local<v8::Value> whole_program = v8::Boolean::New(isolate, options.whole_program);
-  Property(host, "install").As<v8::Function>()->Call(context, host, 1, &whole_program).IsEmpty();
+  Local<v8::Value> settings[] = {v8::Boolean::New(isolate, options.whole_program), Text(options.compile_cache)};
+  Property(host, "install").As<v8::Function>()->Call(context, host, 2, settings).IsEmpty();
 }
 
 // Workers run the preload too, long after `options` is gone; they need only the path.
@@ -99,29 +100,50 @@ uint32_t Fail(std::string message, ScrValue *result) {
   return SCR_THREW;
 }
 
+// Null for a start without one. The isolates of workers use it too, so it is never freed.
+const node::EmbedderSnapshotData *ReadSnapshot(const ScrNodeStart &options,
+                                               const node::InitializationResult &initialized) {
+  if (options.snapshot_length == 0) return nullptr;
+  // Only the tag shows whether an option has changed V8's flags. It differs on another processor too,
+  // which matters no more than for the official binaries: a snapshot holds no machine code.
+  const bool has_options = !initialized.exec_args().empty() || getenv("NODE_OPTIONS") != nullptr;
+  if (has_options && v8::ScriptCompiler::CachedDataVersionTag() != options.snapshot_tag) return nullptr;
+  return node::EmbedderSnapshotData::FromBlob(std::string_view(options.snapshot, options.snapshot_length)).release();
+}
+
 bool CreateEnvironment(const ScrNodeStart &options, const node::InitializationResult &initialized) {
   engine.platform = initialized.platform();
   engine.loop = uv_default_loop();
   if (!engine.loop) return false;
   uv_loop_configure(engine.loop, UV_METRICS_IDLE_TIME);
   node::ArrayBufferAllocator *allocator = node::CreateArrayBufferAllocator();
-  v8::Isolate *isolate = engine.isolate = node::NewIsolate(allocator, engine.loop, engine.platform);
+  const node::EmbedderSnapshotData *snapshot = ReadSnapshot(options, initialized);
+  v8::Isolate *isolate = engine.isolate = node::NewIsolate(allocator, engine.loop, engine.platform, snapshot);
   if (!isolate) return false;
   locker = new v8::Locker(isolate);
   isolate->Enter();
   FollowStackLimit();
 
   v8::HandleScope handles(isolate);
-  engine.isolate_data = node::CreateIsolateData(isolate, engine.loop, engine.platform, allocator);
-  const Local<v8::Context> context = node::NewContext(isolate);
-  if (context.IsEmpty()) return false;
-  engine.context.Reset(isolate, context);
-  context->Enter();
+  engine.isolate_data = node::CreateIsolateData(isolate, engine.loop, engine.platform, allocator, snapshot);
+  // Given no context, Node takes the snapshot's.
+  Local<v8::Context> context;
+  if (!snapshot) {
+    context = node::NewContext(isolate);
+    if (context.IsEmpty()) return false;
+    context->Enter();
+  }
   using namespace node::EnvironmentFlags;
   const auto flags = Flags(kDefaultFlags | (options.inspector_signal ? kNoFlags : kNoStartDebugSignalHandler));
   engine.env =
       node::CreateEnvironment(engine.isolate_data, context, initialized.args(), initialized.exec_args(), flags);
-  return engine.env != nullptr;
+  if (!engine.env) return false;
+  if (snapshot) {
+    context = node::GetMainContext(engine.env);
+    context->Enter();
+  }
+  engine.context.Reset(isolate, context);
+  return true;
 }
 
 // Node 22 has no single call for the two steps, whose order V8 changed.

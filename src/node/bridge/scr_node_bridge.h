@@ -77,6 +77,10 @@ typedef struct {
   size_t entry_count;
   const char *const *requests;
   size_t request_count;
+  const char *snapshot;   /* whole, and made by this libnode */
+  size_t snapshot_length; /* 0 for a start without one */
+  uint32_t snapshot_tag;  /* V8's CachedDataVersionTag when it was made */
+  const char *compile_cache; /* a folder for the compiled code of modules, or empty */
   int32_t core_descriptor;
   bool whole_program;    /* run what the command line names, as the node command does */
   bool inspector_signal; /* SIGUSR1 is free for Node */

@@ -1,10 +1,10 @@
-//! Builds the bridge library for one Node.
+//! Builds the bridge library for one Node, and the start-up snapshot beside it.
 
 use std::fs;
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
-use super::{CacheEntry, Installation, SetupError, Tool, cache_key, check_library};
+use super::{CacheEntry, Installation, SetupError, Tool, announce, cache_key, check_library, snapshot};
 use crate::node::bridge_sources::BRIDGE_SOURCES;
 
 pub(super) const FILE_NAME: &str = "libscr_node_bridge.so";
@@ -35,7 +35,13 @@ impl Installation {
     /// The bridge library for this Node, built if it is missing or damaged.
     pub fn bridge(&self) -> Result<PathBuf, SetupError> {
         let doing = format!("building the bridge for Node {}", self.version);
-        self.bridge_entry()?.open_or_build(&doing, open, |staging| self.compile_bridge(staging))
+        self.bridge_entry()?.open_or_build(&doing, open, |staging| {
+            self.compile_bridge(staging)?;
+            if let Err(error) = snapshot::write(self, staging) {
+                announce(format_args!("Node will start without a snapshot, which is slower: {error}"));
+            }
+            Ok(())
+        })
     }
 
     /// As [`Self::bridge`], but `None` where that would build.

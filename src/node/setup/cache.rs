@@ -12,16 +12,17 @@ use super::{SetupError, announce};
 
 const PRIVATE: u32 = 0o700;
 
+fn named_cache() -> Option<PathBuf> {
+    let base = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|base| base.is_absolute());
+    Some(base.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("procstate"))
+}
+
 /// `$XDG_CACHE_HOME/procstate` or `~/.cache/procstate`, created if need be.
 ///
 /// It holds code that we load, so one that another user could change is refused.
 pub fn cache_dir() -> Result<PathBuf, SetupError> {
-    let base = std::env::var_os("XDG_CACHE_HOME")
-        .map(PathBuf::from)
-        .filter(|base| base.is_absolute())
-        .or_else(|| Some(std::env::home_dir()?.join(".cache")))
+    let named = named_cache()
         .ok_or_else(|| SetupError::new("there is no home folder for the cache", "Set XDG_CACHE_HOME."))?;
-    let named = base.join("procstate");
     let dir = named
         .canonicalize()
         .or_else(|_| {
@@ -41,6 +42,16 @@ pub fn cache_dir() -> Result<PathBuf, SetupError> {
         }
     }
     Ok(dir)
+}
+
+/// Where Node may keep the compiled code of modules. A shipped program starts no cache for that.
+pub(crate) fn compile_cache() -> Option<PathBuf> {
+    named_cache().filter(|cache| cache.exists())?;
+    let entry = CacheEntry::new("compiled-modules").ok()?;
+    if !entry.exists().ok()? {
+        DirBuilder::new().mode(PRIVATE).create(entry.path()).ok()?;
+    }
+    Some(entry.path())
 }
 
 fn refuse_shared(dir: &Path) -> Result<(), SetupError> {
