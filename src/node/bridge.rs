@@ -9,7 +9,7 @@ use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
 use super::abi::{self, ScrNodeBridge, ScrNodeBridgeHost, ScrNodeStart, ScrScript, ScrValue};
 use super::bridge_sources::HOST_SCRIPTS;
 use super::protocol::{Entry, MAX_ARGUMENTS, Request, Value};
-use super::setup::Location;
+use super::setup::{Location, Snapshot};
 use crate::sys::dispositions::INSIDE_ENGINE;
 use crate::sys::handler::{ENGINE_HOOKS, EngineHooks};
 use crate::{Error, Result, Thrown};
@@ -24,6 +24,8 @@ pub(super) struct Bridge(pub &'static ScrNodeBridge);
 
 pub(super) struct Launch<'a> {
     pub arguments: &'a [CString],
+    pub snapshot: Option<Snapshot>,
+    pub compile_cache: Option<CString>,
     pub core_descriptor: i32,
     pub whole_program: bool,
     pub inspector_signal: bool,
@@ -142,6 +144,7 @@ impl Bridge {
                 length: text.len(),
             })
             .collect();
+        let snapshot = launch.snapshot.as_ref().map_or(&[][..], Snapshot::data);
         let options = ScrNodeStart {
             arguments: arguments.as_ptr(),
             argument_count: arguments.len(),
@@ -151,6 +154,10 @@ impl Bridge {
             entry_count: entries.len(),
             requests: requests.as_ptr(),
             request_count: requests.len(),
+            snapshot: snapshot.as_ptr(),
+            snapshot_length: snapshot.len(),
+            snapshot_tag: launch.snapshot.as_ref().map_or(0, |snapshot| snapshot.v8_tag),
+            compile_cache: launch.compile_cache.as_deref().unwrap_or_default().as_ptr(),
             core_descriptor: launch.core_descriptor,
             whole_program: launch.whole_program,
             inspector_signal: launch.inspector_signal,

@@ -130,6 +130,7 @@ cases! {
             ScrScript { name source length }
             ScrNodeStart {
                 arguments argument_count scripts script_count entries entry_count requests request_count
+                snapshot snapshot_length snapshot_tag compile_cache
                 core_descriptor whole_program inspector_signal wasm_traps loop_has_polled
             }
             ScrNodeBridge {

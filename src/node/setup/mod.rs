@@ -10,9 +10,11 @@ mod error;
 mod installation;
 mod library;
 mod runtime;
+mod snapshot;
 mod tool;
 
 pub use bridge::cxx_compiler;
+pub(crate) use cache::compile_cache;
 pub use cache::{CacheEntry, cache_dir, cache_key};
 pub use conda::{PINNED_NODE, python};
 pub use error::SetupError;
@@ -20,6 +22,8 @@ pub use installation::Installation;
 pub(crate) use installation::Location;
 pub use library::check_library;
 pub use runtime::{RuntimeFolder, use_runtime};
+pub use snapshot::SNAPSHOT_FILE;
+pub(crate) use snapshot::Snapshot;
 pub use tool::Tool;
 
 /// Tells the user why a first use is slow. A closed or full stderr must not stop the set-up.
