@@ -111,6 +111,7 @@ pub struct ScrNodeBridge {
     pub watch: extern "C" fn(i32, u32),
     pub is_watching: extern "C" fn(i32) -> bool,
     pub pin_sigchld: extern "C" fn(bool),
+    pub has_child: extern "C" fn(i32) -> bool,
     pub is_alive: extern "C" fn() -> bool,
     pub run_loop: extern "C" fn(u32),
     pub emit_exit: extern "C" fn() -> i32,

@@ -115,7 +115,8 @@ cases! {
             noted += &run_with_spy(command).exits(0).prints(lines).stderr;
         }
         let header = fs::read_to_string(repo("src/node/bridge/scr_node_bridge.h")).unwrap();
-        let entries: Vec<_> = header.split("(*").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|name| !["ScrRun", "terminate"].contains(name)).collect();
+        // The tests of orphans and of interrupts drive the two entries that are left out here.
+        let entries: Vec<_> = header.split("(*").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|name| !["ScrRun", "has_child", "terminate"].contains(name)).collect();
         assert_eq!(entries.len(), 24);
         for entry in entries {
             assert!(noted.lines().any(|line| line == entry), "{entry} was never called");
@@ -135,7 +136,7 @@ cases! {
             }
             ScrNodeBridge {
                 abi node_module_version start call callback status queue_microtasks api enter serve set_held
-                watch is_watching pin_sigchld is_alive run_loop emit_exit run_program stop terminate handle_trap
+                watch is_watching pin_sigchld has_child is_alive run_loop emit_exit run_program stop terminate handle_trap
                 children_descriptor inside_libnode
             }
         };

@@ -56,6 +56,17 @@ void PinSigchld(bool pinned) {
   }
 }
 
+bool HasChild(int32_t pid) {
+  const auto clear_if_found = [](uv_handle_t *handle, void *wanted) {
+    const bool is_child = handle->type == UV_PROCESS && uv_is_active(handle);
+    if (is_child && reinterpret_cast<uv_process_t *>(handle)->pid == *static_cast<int32_t *>(wanted)) {
+      *static_cast<int32_t *>(wanted) = 0;
+    }
+  };
+  uv_walk(engine.loop, clear_if_found, &pid);
+  return pid == 0;
+}
+
 int ChildrenDescriptor() {
   const uv_loop_t *loop = __atomic_load_n(&engine.loop, __ATOMIC_RELAXED);
   return loop && __atomic_load_n(&loop->child_watcher.signum, __ATOMIC_RELAXED) ? loop->signal_pipefd[0] : -1;

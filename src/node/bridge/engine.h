@@ -78,6 +78,7 @@ void RunLoop(uint32_t part);
 // children.cc
 void InterceptChildren();
 void PinSigchld(bool pinned);
+bool HasChild(int32_t pid);
 int ChildrenDescriptor();
 
 }  // namespace scr

@@ -134,6 +134,8 @@ typedef struct {
   bool (*is_watching)(int32_t fd);
   /* While pinned, libuv neither installs nor removes its SIGCHLD handler. */
   void (*pin_sigchld)(bool pinned);
+  /* Whether libuv waits for this process. */
+  bool (*has_child)(int32_t pid);
   bool (*is_alive)(void);
 
   void (*run_loop)(uint32_t part);

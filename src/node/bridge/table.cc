@@ -24,6 +24,7 @@ extern "C" __attribute__((visibility("default"))) const ScrNodeBridge *scr_node_
       .watch = scr::Watch,
       .is_watching = scr::IsWatching,
       .pin_sigchld = scr::PinSigchld,
+      .has_child = scr::HasChild,
       .is_alive = scr::IsAlive,
       .run_loop = scr::RunLoop,
       .emit_exit = scr::EmitExit,
