@@ -23,6 +23,15 @@ pub extern "C" fn scriptc_core_follow_fibers(main_stack: extern "C" fn() -> usiz
     crate::node::stack::set_main_stack_hint(|| MAIN_STACK.get().map_or(0, |ask| ask()));
 }
 
+/// Has the SIGSEGV handler offer each fault to `recover`, with its address and `ucontext_t`. If that
+/// returns true, the program goes on in that context.
+#[unsafe(no_mangle)]
+pub extern "C" fn scriptc_core_on_fault(
+    recover: unsafe extern "C" fn(address: *mut c_void, context: *mut c_void) -> bool,
+) {
+    crate::sys::handler::FAULT_HOOK.get_or_init(|| recover);
+}
+
 /// The current context, to be released later. It is null for the one with no store.
 #[unsafe(no_mangle)]
 pub extern "C" fn scriptc_core_capture_context() -> *const c_void {

@@ -20,6 +20,33 @@ bool adapter_stack_is_full(void) {
   return here < adapter_fiber_limit || adapter_main_limit - here < OVERFLOW_ZONE;
 }
 
+static _Noreturn void end_by_overflow(void) {
+  static const char message[] = "Maximum call stack size exceeded";
+  scr_throw_error_msg(SCR_ERR_RANGE, message, sizeof message - 1);
+  adapter_report_uncaught(false);
+  /* A listener has handled it, but there is nothing to go back to. */
+  procstate_exit(&(int32_t){1});
+  scr_trap("procstate: the stack overflowed inside scriptc's runtime\n");
+}
+
+/* Runs in the SIGSEGV handler. The deepest quarter of the frames is given up, to have room to end in. */
+static bool leave_guard(void *address, void *context) {
+  greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+  uintptr_t here = (uintptr_t)registers[REG_RSP];
+  bool on_main_stack = main_top - here < main_size + STACK_GUARD;
+  if (!on_main_stack && !adapter_fiber) return false;
+  uintptr_t size = on_main_stack ? main_size : FIBER_STACK;
+  uintptr_t bottom = (on_main_stack ? main_top : (uintptr_t)adapter_fiber->stack->top) - size;
+  if (bottom - (uintptr_t)address > STACK_GUARD || bottom + STACK_GUARD - here > 2 * STACK_GUARD) return false;
+
+  /* Once there are threads, the C library may hold a lock that the exit would wait for. */
+  const char *instruction = (const char *)registers[REG_RIP];
+  if (!__libc_single_threaded && (instruction < __executable_start || instruction >= etext)) return false;
+  registers[REG_RSP] = (greg_t)((bottom + size / 4) & ~(uintptr_t)15) - 8;
+  registers[REG_RIP] = (greg_t)end_by_overflow;
+  return true;
+}
+
 void adapter_guard_stacks(void) {
   static char handler_stack[64 << 10];
   sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, NULL);
@@ -31,4 +58,5 @@ void adapter_guard_stacks(void) {
   const char *name = (const char *)getauxval(AT_EXECFN);
   main_top = ((uintptr_t)name + __builtin_strlen(name)) | 4095;
   adapter_main_limit = main_top - main_size + (main_size / 4 < STACK_RESERVE ? main_size / 4 : STACK_RESERVE);
+  scriptc_core_on_fault(leave_guard);
 }
