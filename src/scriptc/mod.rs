@@ -23,10 +23,11 @@ use crate::capi::children::{procstate_child_ended, report};
 use crate::capi::handles::{Object, with_objects};
 use crate::capi::listeners::{add, event_named, procstate_listener};
 use crate::capi::status::{Failure, entry, procstate_status};
-use crate::capi::text::{procstate_thrown, text};
+use crate::capi::text::{LentThrown, procstate_thrown, text};
 use crate::capi::timers::FIRED_LIMIT;
+use crate::process::output;
 use crate::process::{children, exit, uncaught};
-use crate::{Emitted, Event, Origin};
+use crate::{Emitted, Error, Event, Origin};
 
 /// A compiled program holds a timer as a number, so nothing says when it lets one go. This many of
 /// the timers that ended last still answer to `refresh` and `hasRef`.
@@ -95,6 +96,24 @@ pub unsafe extern "C" fn scriptc_core_uncaught(thrown: &procstate_thrown, from_p
         // SAFETY: the fields are null or C strings.
         uncaught::report(&unsafe { thrown.read() }, origin);
         Ok(())
+    });
+}
+
+/// Calls `written` once what is queued for descriptor 1 or 2 has gone out, or at once if nothing is.
+/// `code` is null, or else says why that failed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn scriptc_core_when_written(
+    descriptor: u8,
+    written: unsafe extern "C" fn(data: *mut c_void, code: *const c_char),
+    data: *mut c_void,
+) {
+    entry(|_| {
+        Ok(output::when_written(descriptor.into(), move |result| {
+            let failure = result.err().map(|error| LentThrown::new(&Error::os("write", error).into()));
+            let code = failure.as_ref().map_or(std::ptr::null(), |failure| failure.view.code);
+            // SAFETY: the adapter gave this function for this pointer.
+            unsafe { written(data, code) };
+        })?)
     });
 }
 

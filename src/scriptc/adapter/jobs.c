@@ -1,6 +1,4 @@
 /* Ticks, and the way back from compiled code to the core. */
-#include <stdlib.h>
-
 #include "adapter.h"
 
 ScrCaught *adapter_last_thrown;
@@ -42,23 +40,3 @@ static void run_function(void *function) {
 }
 
 void scr_next_tick_raw(void (*function)(void)) { procstate_next_tick(run_function, (void *)function); }
-
-typedef struct {
-  ScrClosure *closure;
-  ScrFsRenameFn call;
-} WriteCallback;
-
-static void run_write_callback(void *data) {
-  WriteCallback callback = *(WriteCallback *)data;
-  free(data);
-  callback.call(callback.closure, NULL);
-  scr_closure_release(callback.closure);
-  adapter_leave();
-}
-
-void scr_process_write_callback(ScrClosure *closure, ScrFsRenameFn call) {
-  WriteCallback *callback = malloc(sizeof *callback);
-  if (!callback) scr_trap("procstate: out of memory\n");
-  *callback = (WriteCallback){closure, call};
-  procstate_next_tick(run_write_callback, callback);
-}

@@ -1,5 +1,6 @@
 /* Sends the C streams that scriptc prints to through the core's ordered writers. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -7,46 +8,106 @@
 
 void __real_scr_console_log(size_t count, const ScrLogArg *arguments);
 void __real_scr_console_error(size_t count, const ScrLogArg *arguments);
+bool __real_scr_process_stdout_write_bytes(const ScrBytes *bytes, const ScrStr *encoding);
+bool __real_scr_process_stderr_write_bytes(const ScrBytes *bytes, const ScrStr *encoding);
+
+/* The code of a write's error, such as "EPIPE", or "". */
+typedef char Code[24];
+
+typedef struct WriteCallback {
+  ScrClosure *closure;
+  ScrFsRenameFn call;
+  Code failure;
+  struct WriteCallback *next;
+} WriteCallback;
 
 typedef struct {
   int descriptor;
-  /* The message of the failure that is about to be emitted, if there is one. */
-  char failure[32];
-  bool console_has_met_failure, has_failed_before;
+  /* Those that wait for the core's queue, oldest first. */
+  WriteCallback *first_callback, *last_callback;
+  /* How the latest write failed, and the failure that is about to be emitted. */
+  Code latest, emitting;
+  bool waits_for_queue, console_waits, console_has_met_failure, has_failed_before;
 } Stream;
 
 static Stream streams[] = {{.descriptor = STDOUT_FILENO}, {.descriptor = STDERR_FILENO}};
 static bool in_console;
 
+static void raise_failure(const Code code) {
+  char message[8 + sizeof(Code)];
+  snprintf(message, sizeof message, "write %s", code);
+  adapter_raise_error_event(message);
+}
+
 /* SIGPIPE is ignored, so it is the stream's `error` event that ends a program whose reader has left.
  * Node's console listens for that event, but only for the first one. */
 static void emit_failure(void *data) {
   Stream *stream = data;
-  if (stream->has_failed_before || !stream->console_has_met_failure) adapter_raise_error_event(stream->failure);
+  if (stream->has_failed_before || !stream->console_has_met_failure) raise_failure(stream->emitting);
   stream->has_failed_before = true;
-  stream->failure[0] = '\0';
+  stream->emitting[0] = '\0';
   adapter_leave();
 }
 
-static void note_failure(Stream *stream, const char *code) {
+/* The write's own callback comes first. */
+static void emit_failure_next(void *stream) { procstate_next_tick(emit_failure, stream); }
+
+static void fail(Stream *stream, const char *code, bool from_console) {
+  snprintf(stream->latest, sizeof(Code), "%s", code);
   if (adapter_tell_node && strcmp(code, "EPIPE") == 0) {
     char json[48];
-    snprintf(json, sizeof json, "{\"fd\":%d,\"fromConsole\":%s}", stream->descriptor, in_console ? "true" : "false");
+    snprintf(json, sizeof json, "{\"fd\":%d,\"fromConsole\":%s}", stream->descriptor, from_console ? "true" : "false");
     adapter_tell_node("meetClosedPipe", json, NULL);
     return;
   }
-  stream->console_has_met_failure |= in_console;
-  if (stream->failure[0]) return;
-  snprintf(stream->failure, sizeof stream->failure, "write %s", code);
-  procstate_next_tick(emit_failure, stream);
+  stream->console_has_met_failure |= from_console;
+  if (!stream->emitting[0]) procstate_next_tick(emit_failure_next, stream);
+  strcpy(stream->emitting, stream->latest);
+}
+
+static void run_write_callback(void *data) {
+  WriteCallback *callback = data;
+  if (callback->failure[0]) raise_failure(callback->failure);
+  ScrCaught *failure = scr_exc_pending() ? scr_exc_take() : NULL;
+  callback->call(callback->closure, failure ? failure->payload : NULL);
+  scr_caught_release(failure);
+  scr_closure_release(callback->closure);
+  free(callback);
+  adapter_leave();
+}
+
+static void queue_write_callbacks(Stream *stream, const char *code) {
+  for (WriteCallback *callback = stream->first_callback; callback; callback = callback->next) {
+    snprintf(callback->failure, sizeof(Code), "%s", code);
+    procstate_next_tick(run_write_callback, callback);
+  }
+  stream->first_callback = NULL;
+}
+
+static void queue_has_ended(void *data, const char *code) {
+  Stream *stream = data;
+  bool from_console = stream->console_waits;
+  stream->waits_for_queue = stream->console_waits = false;
+  queue_write_callbacks(stream, code ? code : "");
+  if (code) fail(stream, code, from_console);
 }
 
 static ssize_t write_to_core(void *data, const char *bytes, size_t length) {
   Stream *stream = data;
   procstate_status status = procstate_write(stream->descriptor, bytes, length);
-  if (status == PROCSTATE_SYSTEM) note_failure(stream, procstate_last_error()->code ? procstate_last_error()->code : "EIO");
   /* A worker thread prints only to report a trap. */
   if (status == PROCSTATE_WRONG_THREAD) return write(stream->descriptor, bytes, length);
+  stream->latest[0] = '\0';
+  if (status == PROCSTATE_SYSTEM) {
+    const char *code = procstate_last_error()->code;
+    fail(stream, code ? code : "EIO", in_console);
+    return (ssize_t)length;
+  }
+  stream->console_waits |= in_console;
+  if (!stream->waits_for_queue) {
+    stream->waits_for_queue = true;
+    scriptc_core_when_written(stream->descriptor, queue_has_ended, stream);
+  }
   return (ssize_t)length;
 }
 
@@ -60,6 +121,32 @@ void __wrap_scr_console_error(size_t count, const ScrLogArg *arguments) {
   in_console = true;
   __real_scr_console_error(count, arguments);
   in_console = false;
+}
+
+/* A write with a callback compiles to one of the next two calls, and then scr_process_write_callback. */
+static Stream *just_written;
+
+bool __wrap_scr_process_stdout_write_bytes(const ScrBytes *bytes, const ScrStr *encoding) {
+  bool has_room = __real_scr_process_stdout_write_bytes(bytes, encoding);
+  just_written = &streams[0];
+  return has_room;
+}
+
+bool __wrap_scr_process_stderr_write_bytes(const ScrBytes *bytes, const ScrStr *encoding) {
+  bool has_room = __real_scr_process_stderr_write_bytes(bytes, encoding);
+  just_written = &streams[1];
+  return has_room;
+}
+
+/* It waits for a slow reader, which is how a program keeps pace with one. */
+void scr_process_write_callback(ScrClosure *closure, ScrFsRenameFn call) {
+  WriteCallback *callback = malloc(sizeof *callback);
+  if (!callback) scr_trap("procstate: out of memory\n");
+  *callback = (WriteCallback){.closure = closure, .call = call};
+  Stream *stream = just_written;
+  *(stream->first_callback ? &stream->last_callback->next : &stream->first_callback) = callback;
+  stream->last_callback = callback;
+  if (!stream->waits_for_queue) queue_write_callbacks(stream, stream->latest);
 }
 
 static FILE *open_stream(Stream *stream) {

@@ -4,7 +4,7 @@
 #include "adapter.h"
 #include "fibers.h"
 
-/* Defined again in main.c, jobs.c, timers.c and slots.c. */
+/* Defined again in main.c, jobs.c, output.c, timers.c and slots.c. */
 #pragma weak scr_loop_run
 #pragma weak scr_loop_has_ready
 #pragma weak scr_loop_set_watch

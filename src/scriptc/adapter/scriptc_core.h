@@ -95,6 +95,10 @@ procstate_status scriptc_core_emit(const char *event,
 // Reports an uncaught exception. Returns if a listener handled it.
 void scriptc_core_uncaught(const procstate_thrown *thrown, bool from_promise);
 
+// Calls `written` once what is queued for descriptor 1 or 2 has gone out, or at once if nothing is.
+// `code` is null, or else says why that failed.
+void scriptc_core_when_written(uint8_t descriptor, void (*written)(void *data, const char *code), void *data);
+
 // The first word of the `sigset_t` of signals that a child starts with at their defaults.
 uint64_t scriptc_core_signals_to_reset(void);
 
@@ -112,6 +116,10 @@ void scriptc_core_release_original(struct scriptc_core_original *original);
 // A fiber calls `main_stack` before it enters JavaScript, for the stack pointer at which the main
 // stack was left.
 void scriptc_core_follow_fibers(size_t (*main_stack)(void));
+
+// Has the SIGSEGV handler offer each fault to `recover`, with its address and `ucontext_t`. If that
+// returns true, the program goes on in that context.
+void scriptc_core_on_fault(bool (*recover)(void *address, void *context));
 
 // The current context, to be released later. It is null for the one with no store.
 const void *scriptc_core_capture_context(void);
