@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "quiet_sockets.h"
+
 /* Places in a server's `http_timeouts`. */
 enum { KEEP_ALIVE_TIMEOUT = 1, KEEP_ALIVE_TIMEOUT_BUFFER = 4 };
 
@@ -23,15 +25,13 @@ static void close_once_sent(ScrNetSocket *connection) {
 }
 
 static void close_idle_connections(const ScrNetServer *server) {
-  for (ScrNetSocket *connection = scr_net_socks; connection; connection = connection->next) {
+  for (ScrNetSocket *connection = all_sockets(); connection; connection = connection->next) {
     if (connection->server == server && is_idle(connection)) close_once_sent(connection);
   }
 }
 
-/* By descriptor, when a connection that stays idle is closed. One timer serves them all. */
+/* One timer serves the time-outs of all idle connections. */
 static struct {
-  double *deadlines;
-  size_t room;
   procstate_handle timer;
   double timer_deadline;
 } keep_alive = {.timer_deadline = INFINITY};
@@ -47,35 +47,28 @@ static void wake_by(double deadline, double now) {
 }
 
 static void renew_keep_alive(const ScrNetSocket *connection, double now) {
-  size_t place = (size_t)connection->fd;
-  if (place >= keep_alive.room) {
-    keep_alive.room = 2 * place + 64;
-    keep_alive.deadlines = realloc(keep_alive.deadlines, keep_alive.room * sizeof(double));
-    if (!keep_alive.deadlines) scr_net_oom();
-  }
   const double *timeouts = connection->server->http_timeouts;
   double timeout = timeouts[KEEP_ALIVE_TIMEOUT];
-  keep_alive.deadlines[place] = timeout > 0 ? now + timeout + timeouts[KEEP_ALIVE_TIMEOUT_BUFFER] : INFINITY;
-  wake_by(keep_alive.deadlines[place], now);
+  double deadline = timeout > 0 ? now + timeout + timeouts[KEEP_ALIVE_TIMEOUT_BUFFER] : INFINITY;
+  notes_of(connection->fd)->keep_alive_deadline = deadline;
+  wake_by(deadline, now);
 }
 
 static void close_expired_connections(void *unused) {
   /* Connections whose time ends this close together are closed in one pass. */
-  enum { GRAIN_MS = 20 };
+  enum { GRAIN_MS = 100 };
   (void)unused;
   keep_alive.timer = 0;
   keep_alive.timer_deadline = INFINITY;
   double now = scr_now_ms(), next = INFINITY;
-  for (ScrNetSocket *connection = scr_net_socks; connection; connection = connection->next) {
+  for (ScrNetSocket *connection = all_sockets(); connection; connection = connection->next) {
     if (!is_http_connection(connection) || connection->bytes_written == 0) continue;
-    if (!is_idle(connection) || connection->wlen > connection->whead || (size_t)connection->fd >= keep_alive.room) {
-      renew_keep_alive(connection, now);
-    } else if (keep_alive.deadlines[connection->fd] <= now) {
-      scr_net_sock_destroy(connection);
-    } else if (keep_alive.deadlines[connection->fd] < next) {
-      next = keep_alive.deadlines[connection->fd];
-    }
+    double deadline = notes_of(connection->fd)->keep_alive_deadline;
+    if (!is_idle(connection) || connection->wlen > connection->whead) renew_keep_alive(connection, now);
+    else if (deadline <= now) scr_net_sock_destroy(connection);
+    else if (deadline < next) next = deadline;
   }
+  set_quiet_sockets_aside();
   wake_by(next > now + GRAIN_MS ? next : now + GRAIN_MS, now);
 }
 

@@ -67,12 +67,15 @@ static int take_offered(ScrPollerEvent *event) {
 }
 
 static void start_slot(void);
+static void list_again(int descriptor);
 
 #define socket(...) socket_or_stand_in(__VA_ARGS__)
 #define bind(...) bind_server(__VA_ARGS__)
 #define connect(...) connect_client(__VA_ARGS__)
 #define accept(server, ...) accept_or_shed(server)
 #define read(...) read_unless_emptied(__VA_ARGS__)
+#define shutdown(descriptor, how) (list_again(descriptor), shutdown(descriptor, how))
+#define scrp_forget(poller, descriptor) (list_again(descriptor), scrp_forget(poller, descriptor))
 #define scrp_drain(poller, events, room) take_offered(events)
 #define scr_loop_set_net(alive, serve, poller) start_slot()
 /* Adds a case to the runtime's names of errors, which is the only place that has this one. */
@@ -85,11 +88,13 @@ enum { HOST_IS_DOWN = EHOSTDOWN };
 #undef scrp_drain
 
 #include "http_connections.h"
+#include "quiet_sockets.h"
 
 static bool is_server(const ScrPollerEvent *event) { return *(int *)event->udata == SCR_NET_K_SERVER; }
 
 static void serve_event(const ScrPollerEvent *event) {
   ScrNetSocket *connection = is_server(event) ? NULL : event->udata;
+  if (connection) list_again(connection->fd);
   emptied = -1;
   if (connection && event->events == SCRP_READABLE && !connection->tops) {
     /* The runtime's dispatch would look at every open socket, twice. */
@@ -116,6 +121,7 @@ static void serve_sockets(void) {
     if (!adapter_checkpoint()) adapter_report_uncaught(false);
   }
   scr_net_sweep();
+  set_quiet_sockets_aside();
 }
 
 static void start_slot(void) {
@@ -181,6 +187,21 @@ void __wrap_scr_net_server_close_direct(ScrNetServer *server, ScrClosure *callba
 }
 
 void __wrap_scr_net_server_close_idle_connections(ScrNetServer *server) { close_idle_connections(server); }
+
+void __wrap_scr_net_server_close_all_connections(ScrNetServer *server) {
+  all_sockets();
+  scr_net_server_close_all_connections(server);
+}
+
+void __wrap_scr_net_sock_on_write_flush(ScrNetSocket *connection, ScrClosure *callback) {
+  list_again(connection->fd);
+  scr_net_sock_on_write_flush(connection, callback);
+}
+
+void __wrap_scr_net_sock_unshift_bytes(ScrNetSocket *connection, ScrBytes *bytes) {
+  list_again(connection->fd);
+  scr_net_sock_unshift_bytes(connection, bytes);
+}
 
 /* What the HTTP unit writes goes through here. */
 void __wrap_scr_net_sock_write_native(ScrNetSocket *connection, const char *bytes, size_t length) {
