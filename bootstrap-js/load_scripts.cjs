@@ -6,10 +6,10 @@
 
 /**
  * Loads the host. This file's own `require` is Node's internal one, which reaches every built-in.
- * @param {Record<string, Script>} scripts Compiled, by file name.
+ * @param {(file: string) => Script} compile
  * @param {unknown} native The core's functions.
  */
-module.exports = function loadHost(scripts, native) {
+module.exports = function loadHost(compile, native) {
   /** @type {Map<string, { exports: unknown }>} */
   const loaded = new Map([['procstate:native', { exports: native }]]);
 
@@ -18,8 +18,9 @@ module.exports = function loadHost(scripts, native) {
     let script = loaded.get(id);
     if (script === undefined) {
       if (!id.startsWith('./')) return require(id);
+      const run = compile(id.slice(2));
       loaded.set(id, script = { exports: {} });
-      scripts[id.slice(2)](script, load, process);
+      run(script, load, process);
     }
     return script.exports;
   }

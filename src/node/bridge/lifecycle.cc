@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
+#include <span>
 #include <string>
 
 #include "engine.h"
@@ -16,6 +18,7 @@ char **process_argv;
 // Heap-allocated, because the isolate stays entered for as long as Node lives.
 v8::Locker *locker;
 v8::Global<v8::Function> &load_imports = *new v8::Global<v8::Function>;
+auto &script_texts = *new std::map<std::string, std::string_view>;
 
 // glibc hands every constructor the real command line, in which process.title is written.
 __attribute__((constructor)) void NoteCommandLine(int argc, char **argv) {
@@ -31,12 +34,19 @@ node::ProcessFlags::Flags ProcessFlags(bool whole_program) {
   return static_cast<Flags>(flags);
 }
 
-Local<v8::Function> CompileScript(const ScrScript &script) {
-  const Local<v8::Context> context = engine.isolate->GetCurrentContext();
-  const v8::ScriptOrigin origin(Text((std::string("procstate:") + script.name).c_str()));
-  v8::ScriptCompiler::Source source(Text(script.source, static_cast<int>(script.length)), origin);
+v8::MaybeLocal<v8::Function> CompileScript(const std::string &name) {
+  const std::string_view text = script_texts.at(name);
+  const v8::ScriptOrigin origin(Text(("procstate:" + name).c_str()));
+  v8::ScriptCompiler::Source source(Text(text.data(), static_cast<int>(text.size())), origin);
   Local<v8::String> parameters[] = {Text("module"), Text("require"), Text("process")};
-  return v8::ScriptCompiler::CompileFunction(context, &source, 3, parameters).ToLocalChecked();
+  return v8::ScriptCompiler::CompileFunction(engine.isolate->GetCurrentContext(), &source, 3, parameters);
+}
+
+// Many programs need only half of the scripts, so each is compiled when it is first required.
+void CompileForLoader(const v8::FunctionCallbackInfo<v8::Value> &call) {
+  const v8::String::Utf8Value name(engine.isolate, call[0]);
+  Local<v8::Function> script;
+  if (CompileScript(*name).ToLocal(&script)) call.GetReturnValue().Set(script);
 }
 
 // A throw leaves Node's start-up with the exception pending, which Node then reports.
@@ -46,14 +56,16 @@ void LoadHost(const ScrNodeStart &options, Local<v8::Value> process, Local<v8::V
   engine.process.Reset(isolate, process.As<v8::Object>());
   HostLoopAfterNode(options.core_descriptor);
 
-  const Local<v8::Object> scripts = v8::Object::New(isolate);
-  for (size_t i = 1; i < options.script_count; i++) {
-    scripts->Set(context, Text(options.scripts[i].name), CompileScript(options.scripts[i])).Check();
+  for (const ScrScript &script : std::span(options.scripts, options.script_count)) {
+    script_texts[script.name] = {script.source, script.length};
   }
   const Local<v8::Object> loader = v8::Object::New(isolate);
   Local<v8::Value> loader_arguments[] = {loader, require, process};
-  if (CompileScript(options.scripts[0])->Call(context, loader, 3, loader_arguments).IsEmpty()) return;
-  Local<v8::Value> arguments[] = {scripts, NewRequestFunctions(options)};
+  if (CompileScript(options.scripts[0].name).ToLocalChecked()->Call(context, loader, 3, loader_arguments).IsEmpty()) {
+    return;
+  }
+  const Local<v8::Function> compile = v8::Function::New(context, CompileForLoader).ToLocalChecked();
+  Local<v8::Value> arguments[] = {compile, NewRequestFunctions(options)};
   Local<v8::Value> exports;
   if (!Property(loader, "exports").As<v8::Function>()->Call(context, loader, 2, arguments).ToLocal(&exports)) {
     return;

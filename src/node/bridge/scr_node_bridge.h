@@ -64,7 +64,7 @@ typedef struct {
 
 typedef struct {
   const char *name;
-  const char *source;
+  const char *source; /* must last as long as Node */
   size_t length;
 } ScrScript;
 
