@@ -3,7 +3,7 @@
 // their places among the island's.
 
 const { clearImmediate, clearTimeout, setImmediate } = require('timers');
-const { Context, rootContext, runIn } = require('./async_contexts.cjs');
+const { Context, entries: contextEntries, rootContext, runIn } = require('./async_contexts.cjs');
 const { rethrow } = require('./errors.cjs');
 const { held, hold } = require('./held_values.cjs');
 const { internalBinding, native, requireInternal } = require('./internals.cjs');
@@ -69,6 +69,7 @@ function runParked() {
 
 /** What the core calls. */
 const entries = {
+  ...contextEntries,
   /** @type {(ticks: number, microtasks: number) => void} */
   shareJobs(ticks, microtasks) {
     for (let i = 0; i < microtasks; i++) queueMicrotask(onMicrotask);

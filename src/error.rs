@@ -9,7 +9,7 @@ use crate::{Signal, Thrown};
 #[non_exhaustive]
 pub enum Error {
     /// Another thread owns the process's state.
-    #[error("procstate belongs to the thread that first used it; call it from that thread")]
+    #[error("procstate belongs to the thread that first used it; call it from that thread, or use a Remote")]
     WrongThread,
     /// This process is a fork of the one that owns the state.
     #[error("procstate cannot be used after a fork; exec a program, or fork before first use")]
@@ -37,6 +37,15 @@ pub enum Error {
     /// Node could not be found, installed or started. The text names the cause and the cure.
     #[error("{0}")]
     Node(String),
+    /// The state has shut down, or its thread has ended.
+    #[error("procstate has shut down")]
+    ShutDown,
+    /// A request ran past its time limit.
+    #[error("the request ran past its time limit")]
+    TimedOut,
+    /// Another thread interrupted the request's JavaScript.
+    #[error("the request was interrupted")]
+    Interrupted,
     /// Island code that ran on the way, such as a `newListener` hook, threw.
     #[error(transparent)]
     Thrown(#[from] Thrown),

@@ -1,7 +1,8 @@
 //! One owner for a process's signals, listeners, exit code, children and event loop, shared with a
 //! Node that runs in the same process.
 //!
-//! A program behaves as it would if all of it ran in stock Node 24. Start with [`Process`]:
+//! A program behaves as it would if all of it ran in stock Node 24. Start with [`Remote`] in a
+//! program that has threads or an executor, and otherwise with [`Process`]:
 //!
 //! ```no_run
 //! use std::time::Duration;
@@ -30,6 +31,7 @@
 
 mod error;
 mod process;
+mod remote;
 mod state;
 mod sys;
 
@@ -49,10 +51,11 @@ pub use error::{Error, Result};
 #[cfg(feature = "node")]
 pub use node::setup::use_runtime;
 pub use process::{
-    Child, Command, Emitted, Finding, Hold, Immediate, Interest, Listener, Origin, Outcome, Output, Phase,
-    Problem, Process, Promise, PromiseFuture, Resolver, Source, SourceDescriptor, SourceState, Stdio, Thrown,
-    Timer, Watch,
+    Child, ChildOutput, Command, Emitted, Finding, Hold, Immediate, Interest, Listener, Origin, Outcome,
+    Output, Phase, Problem, Process, Promise, PromiseFuture, Resolver, Source, SourceDescriptor, SourceState,
+    Stdio, Thrown, Timer, Watch,
 };
+pub use remote::{Remote, RemoteChild, Reply, Signals};
 pub use state::event::Event;
 pub use state::registry::Placement;
 pub use state::signal::Signal;

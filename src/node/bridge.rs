@@ -8,6 +8,7 @@ use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
 
 use super::abi::{self, ScrNodeBridge, ScrNodeBridgeHost, ScrNodeStart, ScrScript, ScrValue};
 use super::bridge_sources::HOST_SCRIPTS;
+use super::own_openssl;
 use super::protocol::{Entry, MAX_ARGUMENTS, Request, Value};
 use super::setup::{Location, Snapshot};
 use crate::sys::dispositions::INSIDE_ENGINE;
@@ -82,8 +83,9 @@ fn raw_arguments(arguments: &[Value<'_>]) -> [ScrValue; MAX_ARGUMENTS] {
     std::array::from_fn(|index| arguments.get(index).map_or_else(ScrValue::default, Value::raw))
 }
 
-const OLD_LIBRARY_CURE: &str = "This program has loaded an older copy of that library. Link it with -static-libgcc \
-                                and -static-libstdc++, or put the Node prefix's lib in LD_LIBRARY_PATH.";
+const OLD_LIBRARY_CURE: &str = "This program has loaded an older copy of that library. Put the folder of libnode in \
+                                LD_LIBRARY_PATH or, for libgcc_s and libstdc++, link the program with -static-libgcc \
+                                and -static-libstdc++.";
 
 /// Global, because addons look for Node's symbols there. Never closed.
 fn open_library(path: &Path, cure: &str) -> Result<&'static Library> {
@@ -100,7 +102,15 @@ impl Bridge {
     /// Refuses a wrong ABI or Node before it calls any entry.
     pub fn open(location: &Location) -> Result<Self> {
         let cure = &location.cure;
-        open_library(&location.libnode, cure)?;
+        match open_library(&location.libnode, cure) {
+            Err(Error::Node(why)) if why.contains("version `OPENSSL_") => {
+                let refuse =
+                    |error| Error::Node(format!("{why}\nA private copy could not be made either: {error}"));
+                let libraries = own_openssl::libraries(&location.libnode).map_err(refuse)?;
+                libraries.iter().try_for_each(|library| open_library(library, cure).map(drop))?;
+            }
+            opened => drop(opened?),
+        }
         let library = open_library(&location.bridge, cure)?;
         let refuse = |why: String| Error::Node(format!("{} {why}\n{cure}", location.bridge.display()));
 

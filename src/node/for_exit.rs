@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::gate::Node;
+use super::interrupts;
 use super::protocol::{Entry, Value, values};
 use crate::process::exit::NodeExit;
 use crate::process::held::Held;
@@ -51,6 +52,7 @@ impl NodeExit for Node {
     }
 
     fn stop(&self) {
+        interrupts::set_entry(None);
         _ = self.cross(|| (self.table().stop)());
     }
 

@@ -2,15 +2,18 @@
 
 use std::os::fd::RawFd;
 
-use super::abi;
 use super::gate::Node;
+use super::{abi, interrupts};
 use crate::Interest;
 use crate::process::event_loop::NodeLoop;
 use crate::process::liveness::NodeLiveness;
+use crate::process::orphans::NodeChildren;
 use crate::process::watches::NodeWatches;
 
 fn run(node: &Node, part: u32) {
-    node.cross(|| (node.table().run_loop)(part)).expect("the loop needs a stack with room for JavaScript");
+    if let Err(thrown) = node.cross(|| (node.table().run_loop)(part)) {
+        assert!(interrupts::is_error(&thrown), "the loop needs a stack with room for JavaScript");
+    }
 }
 
 impl NodeLoop for Node {
@@ -52,5 +55,11 @@ impl NodeWatches for Node {
 
     fn is_watching(&self, fd: RawFd) -> bool {
         (self.table().is_watching)(fd)
+    }
+}
+
+impl NodeChildren for Node {
+    fn has_child(&self, pid: i32) -> bool {
+        (self.table().has_child)(pid)
     }
 }

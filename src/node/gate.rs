@@ -8,7 +8,7 @@ use std::cell::Cell;
 use super::abi::{ScrNodeBridge, ScrStatus};
 use super::bridge::Bridge;
 use super::protocol::{Entry, Value};
-use super::stack;
+use super::{interrupts, stack};
 use crate::Thrown;
 use crate::process::{held, immediates, jobs, owner};
 
@@ -101,11 +101,24 @@ impl Node {
         self.has_control.set(true);
     }
 
+    /// Returns whether another thread has interrupted JavaScript.
     #[inline]
-    fn after_node(&self) {
+    fn after_node(&self) -> bool {
         self.has_control.set(false);
         self.status.set(None);
         self.crossings.update(|count| count + 1);
+        interrupts::is_stopped() && self.recover()
+    }
+
+    /// JavaScript may run again once all of it has unwound.
+    #[cold]
+    fn recover(&self) -> bool {
+        if !self.has_open_call() && !owner::node_has_stopped() {
+            interrupts::resume();
+            jobs::unshare_microtasks();
+            self.tell(Entry::RecoverFromInterrupt, &[]);
+        }
+        true
     }
 
     #[cold]
@@ -117,7 +130,7 @@ impl Node {
     /// Gives Node control.
     ///
     /// # Errors
-    /// A `RangeError` if the thread's stack has no room for it.
+    /// A `RangeError` if the thread's stack has no room for it, or an error that says it was interrupted.
     #[inline]
     pub fn cross<T>(&self, enter: impl FnOnce() -> T) -> Result<T, Thrown> {
         self.cross_with(0, enter)
@@ -127,8 +140,7 @@ impl Node {
     fn cross_with<T>(&self, spare_stack: usize, enter: impl FnOnce() -> T) -> Result<T, Thrown> {
         self.before_node();
         let result = stack::enter(spare_stack, enter);
-        self.after_node();
-        result
+        if self.after_node() { Err(interrupts::error()) } else { result }
     }
 
     /// Runs native code that JavaScript has called.
@@ -161,7 +173,7 @@ impl Node {
         self.cross_with(SPARE_STACK, || self.bridge.call(entry, arguments)).flatten().unwrap_or_else(
             |thrown| {
                 assert!(
-                    stack::is_exhaustion(&thrown),
+                    stack::is_exhaustion(&thrown) || interrupts::is_error(&thrown),
                     "procstate's host script failed in {entry:?}: {thrown:?}"
                 );
                 Value::Undefined

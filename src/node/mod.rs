@@ -13,6 +13,8 @@ mod for_listeners;
 mod for_loop;
 mod gate;
 mod host;
+mod interrupts;
+mod own_openssl;
 mod protocol;
 mod requests;
 pub(crate) mod setup;

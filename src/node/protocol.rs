@@ -36,6 +36,7 @@ named_calls! {
         RunImmediates = c"runImmediates", ImmediatesRemain = c"immediatesRemain",
         StartTimer = c"startTimer", ClearTimer = c"clearTimer", RefreshTimer = c"refreshTimer",
         CaptureContext = c"captureContext", RunInContext = c"runInContext", RunAsCallback = c"runAsCallback",
+        AllowInterrupts = c"allowInterrupts", RecoverFromInterrupt = c"recoverFromInterrupt",
         Release = c"release", OpenNodeApi = c"openNodeApi",
     }
 }

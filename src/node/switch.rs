@@ -1,11 +1,13 @@
 //! The switch: each part of the process's state is connected to a Node that has just loaded.
 
 use super::gate::Node;
+use super::interrupts;
+use super::protocol::Entry;
 use crate::Event;
 use crate::process::trace::{self, Record};
 use crate::process::{
-    contexts, event_loop, exit, immediates, jobs, listeners, liveness, output, rejections, signals, timers,
-    uncaught, watches,
+    contexts, event_loop, exit, foreign_exit, immediates, jobs, listeners, liveness, orphans, output,
+    rejections, signals, timers, uncaught, watches,
 };
 
 /// Before any of the program's JavaScript runs, Node gets the listeners and the exit state.
@@ -20,6 +22,12 @@ pub(super) fn connect_state(node: &'static Node) {
 
 /// Once Node has drained its own start-up work, pending native work takes its places.
 pub(super) fn connect_work(node: &'static Node) {
+    if !node.is_whole_program() {
+        node.tell(Entry::AllowInterrupts, &[]);
+        interrupts::set_entry(Some(node.table().terminate));
+        foreign_exit::INTERRUPT.get_or_init(|| interrupts::stop);
+    }
+    orphans::connect(node);
     event_loop::connect(node);
     liveness::connect(node);
     let (timers, watches) = (timers::connect(node), watches::connect(node));

@@ -37,6 +37,23 @@ pub struct Child {
     _thread: Process,
     serial: u64,
     pid: u32,
+    /// A field, so that the pipes can still be moved out of the handle.
+    _guard: Option<KillOnDrop>,
+}
+
+#[derive(Debug)]
+struct KillOnDrop(u64);
+
+impl Drop for KillOnDrop {
+    fn drop(&mut self) {
+        _ = kill(self.0, Target::Child, Signal::KILL);
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Target {
+    Child,
+    Group,
 }
 
 pub(crate) type OnExit = Box<dyn FnOnce(ChildStatus) -> Result<(), Thrown>>;
@@ -85,7 +102,9 @@ impl Process {
             Error::os(format!("start {program}"), error)
         })?;
         let on_exit = Box::new(move |status| on_exit(status).into_result());
-        Ok(Child { stdin, stdout, stderr, ..adopt(self, pid, &program, on_exit) })
+        let child = adopt(self, pid, &program, on_exit);
+        let _guard = command.kills_on_drop().then(|| KillOnDrop(child.serial));
+        Ok(Child { stdin, stdout, stderr, _guard, ..child })
     }
 }
 
@@ -101,20 +120,42 @@ impl Child {
     /// # Errors
     /// [`Error::Os`] if the child may not be signalled.
     pub fn kill(&self, signal: Signal) -> Result<bool> {
-        let running = state().running.borrow();
-        match running.get(&self.serial).map(|entry| entry.child.kill(signal)) {
-            Some(Ok(())) => Ok(true),
-            Some(Err(error)) if error.raw_os_error() != Some(libc::ESRCH) => {
-                Err(Error::os(format!("send {signal} to child {}", self.pid), error))
-            }
-            _ => Ok(false),
-        }
+        kill(self.serial, Target::Child, signal)
+    }
+
+    /// Sends a signal to every process in the group that the child leads, which it does after
+    /// [`Command::process_group`] with 0 or [`Command::new_session`]. Returns false if it leads none, or
+    /// was already reaped.
+    ///
+    /// # Errors
+    /// [`Error::Os`] if none of them may be signalled.
+    pub fn kill_group(&self, signal: Signal) -> Result<bool> {
+        kill(self.serial, Target::Group, signal)
+    }
+
+    pub(crate) fn serial(&self) -> u64 {
+        self.serial
     }
 
     /// `ref` or `unref`: whether the child keeps this process alive.
     pub fn set_ref(&self, holds: bool) {
         state().running.borrow().get(&self.serial).inspect(|entry| entry.keepalive.set(holds));
     }
+}
+
+pub(crate) fn kill(serial: u64, target: Target, signal: Signal) -> Result<bool> {
+    let running = state().running.borrow();
+    let Some(Running { child, .. }) = running.get(&serial) else { return Ok(false) };
+    match if let Target::Group = target { child.kill_group(signal) } else { child.kill(signal) } {
+        Err(error) if error.raw_os_error() != Some(libc::ESRCH) => {
+            Err(Error::os(format!("send {signal} to child {}", child.pid.as_raw_pid()), error))
+        }
+        sent => Ok(sent.is_ok()),
+    }
+}
+
+pub(super) fn has(pid: i32) -> bool {
+    state().running.borrow().values().any(|entry| entry.child.pid.as_raw_pid() == pid)
 }
 
 #[inline]
@@ -146,7 +187,7 @@ pub(crate) fn adopt(process: Process, pid: Pid, program: &str, on_exit: OnExit) 
     state().running.borrow_mut().insert(serial, entry);
     let pid = pid.as_raw_pid().unsigned_abs();
     trace::record(|| Record::Spawn { pid, side: Side::Native, program });
-    Child { stdin: None, stdout: None, stderr: None, _thread: process, serial, pid }
+    Child { stdin: None, stdout: None, stderr: None, _thread: process, serial, pid, _guard: None }
 }
 
 fn watch_pidfd(child: &Unreaped, serial: u64) -> Option<()> {

@@ -1,14 +1,14 @@
 //! Taking ownership of the process's state.
 
 use std::ffi::c_void;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use super::owner::{self, Process};
-use super::{descriptors, exit, signals, trace};
+use super::{descriptors, exit, mailbox, signals, trace};
 use crate::sys::{lifetime, startup};
 use crate::{Error, Result};
 
-static CLAIMED: AtomicBool = AtomicBool::new(false);
+static IS_CLAIMED: Mutex<bool> = Mutex::new(false);
 
 impl Process {
     /// The process's state. The first call makes this thread its owner. If that thread ends, the
@@ -40,16 +40,20 @@ impl Process {
 fn claim() -> Result<Process> {
     extern "C" fn on_thread_end(_: *mut c_void) {
         signals::give_all_back();
+        mailbox::close();
     }
     if lifetime::is_forked() {
         return Err(Error::Forked);
     }
-    if CLAIMED.swap(true, Ordering::AcqRel) {
+    // Held to the end, so that a thread that is refused can reach the owner at once.
+    let mut is_claimed = IS_CLAIMED.lock().unwrap_or_else(PoisonError::into_inner);
+    if *is_claimed {
         return Err(Error::WrongThread);
     }
     let opened = descriptors::open().and_then(|()| lifetime::watch_for_forks());
     let opened = opened.map_err(|error| Error::os("open the event loop's descriptors", error));
-    opened.and_then(|()| trace::open()).inspect_err(|_| CLAIMED.store(false, Ordering::Release))?;
+    opened.and_then(|()| trace::open())?;
+    *is_claimed = true;
     exit::hook_c_exit();
     lifetime::call_at_thread_end(on_thread_end);
     Ok(owner::become_owner())

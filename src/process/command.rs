@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 use std::ffi::{CString, OsStr, OsString};
 use std::io;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, OwnedFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustix::fs::{Access, Mode, OFlags};
 use rustix::pipe::{PipeFlags, pipe_with};
 use rustix::process::Pid;
 
 use crate::sys::poller::above_stdio;
-use crate::sys::spawn::{Launch, spawn};
+use crate::sys::spawn::{Group, Launch, spawn};
 
 /// What a child gets as stdin, stdout or stderr.
 #[derive(Debug, Default)]
@@ -30,15 +31,19 @@ pub enum Stdio {
 }
 
 /// A program to start with [`Process::spawn`](crate::Process::spawn).
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Command {
     /// The program comes first.
     arguments: Vec<OsString>,
     inherits_environment: bool,
-    environment: BTreeMap<OsString, OsString>,
+    /// `None` takes a variable out.
+    environment: BTreeMap<OsString, Option<OsString>>,
     directory: Option<PathBuf>,
-    stdio: [Stdio; 3],
-    new_session: bool,
+    descriptors: BTreeMap<RawFd, Arc<Stdio>>,
+    group: Group,
+    uid: Option<u32>,
+    gid: Option<u32>,
+    kill_on_drop: bool,
 }
 
 impl Command {
@@ -49,8 +54,11 @@ impl Command {
             inherits_environment: true,
             environment: BTreeMap::new(),
             directory: None,
-            stdio: Default::default(),
-            new_session: false,
+            descriptors: BTreeMap::new(),
+            group: Group::Ours,
+            uid: None,
+            gid: None,
+            kill_on_drop: false,
         }
     }
 
@@ -68,8 +76,23 @@ impl Command {
 
     /// Sets a variable.
     pub fn env(&mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> &mut Self {
-        let (name, value) = (name.as_ref().to_owned(), value.as_ref().to_owned());
-        self.environment.insert(name, value);
+        self.envs([(name, value)])
+    }
+
+    /// Sets variables.
+    pub fn envs(
+        &mut self,
+        variables: impl IntoIterator<Item = (impl AsRef<OsStr>, impl AsRef<OsStr>)>,
+    ) -> &mut Self {
+        let owned =
+            variables.into_iter().map(|(name, value)| (name.as_ref().into(), Some(value.as_ref().into())));
+        self.environment.extend(owned);
+        self
+    }
+
+    /// Keeps a variable from the child.
+    pub fn env_remove(&mut self, name: impl AsRef<OsStr>) -> &mut Self {
+        self.environment.insert(name.as_ref().to_owned(), None);
         self
     }
 
@@ -88,26 +111,73 @@ impl Command {
 
     /// Sets descriptor 0.
     pub fn stdin(&mut self, stdio: Stdio) -> &mut Self {
-        self.stdio[0] = stdio;
-        self
+        self.set_descriptor(0, stdio)
     }
 
     /// Sets descriptor 1.
     pub fn stdout(&mut self, stdio: Stdio) -> &mut Self {
-        self.stdio[1] = stdio;
-        self
+        self.set_descriptor(1, stdio)
     }
 
     /// Sets descriptor 2.
     pub fn stderr(&mut self, stdio: Stdio) -> &mut Self {
-        self.stdio[2] = stdio;
+        self.set_descriptor(2, stdio)
+    }
+
+    /// Gives the child `descriptor` under this number, such as 3 for a listening socket.
+    pub fn fd(&mut self, number: RawFd, descriptor: impl Into<OwnedFd>) -> &mut Self {
+        self.set_descriptor(number, Stdio::Fd(descriptor.into()))
+    }
+
+    fn set_descriptor(&mut self, number: RawFd, stdio: Stdio) -> &mut Self {
+        self.descriptors.insert(number, Arc::new(stdio));
         self
     }
 
     /// Starts the child in a session and process group of its own, like Node's `detached`.
     pub fn new_session(&mut self) -> &mut Self {
-        self.new_session = true;
+        self.group = Group::NewSession;
         self
+    }
+
+    /// Starts the child in this process group, or with 0 in a new one that it leads.
+    pub fn process_group(&mut self, id: i32) -> &mut Self {
+        self.group = Group::Id(id);
+        self
+    }
+
+    /// Starts the child in a new process group, which gets our terminal if we have one, as a shell
+    /// starts a job. Ctrl-C then reaches that group alone.
+    pub fn foreground(&mut self) -> &mut Self {
+        self.group = Group::Foreground;
+        self
+    }
+
+    /// Runs the child as this user, with no supplementary groups.
+    pub fn uid(&mut self, id: u32) -> &mut Self {
+        self.uid = Some(id);
+        self
+    }
+
+    /// Runs the child in this group, with no supplementary groups.
+    pub fn gid(&mut self, id: u32) -> &mut Self {
+        self.gid = Some(id);
+        self
+    }
+
+    /// Sends the child SIGKILL when its handle, or the future that awaits it, is dropped.
+    pub fn kill_on_drop(&mut self, kills: bool) -> &mut Self {
+        self.kill_on_drop = kills;
+        self
+    }
+
+    pub(crate) fn kills_on_drop(&self) -> bool {
+        self.kill_on_drop
+    }
+
+    pub(super) fn with_default_stdio(&self, defaults: [Stdio; 3]) -> Self {
+        let descriptors = (0..).zip(defaults.map(Arc::new)).chain(self.descriptors.clone()).collect();
+        Self { descriptors, ..self.clone() }
     }
 
     pub(super) fn program(&self) -> &Path {
@@ -117,40 +187,46 @@ impl Command {
     /// Returns the child and our ends of its pipes.
     pub(super) fn launch(&self) -> io::Result<(Pid, [Option<OwnedFd>; 3])> {
         let mut ours = [None, None, None];
-        let mut theirs = [None, None, None];
-        for (fd, stdio) in self.stdio.iter().enumerate() {
-            let end = match stdio {
+        let mut theirs = BTreeMap::new();
+        // Above every number that the child gets, so that none is replaced before it is passed on.
+        let lowest = self.descriptors.last_key_value().map_or(0, |(&fd, _)| fd).max(2).saturating_add(1);
+        for (&fd, stdio) in &self.descriptors {
+            let end = match &**stdio {
                 Stdio::Inherit => continue,
                 Stdio::Null => rustix::fs::open("/dev/null", OFlags::RDWR | OFlags::CLOEXEC, Mode::empty())?,
                 Stdio::Fd(given) => given.try_clone()?,
                 Stdio::Pipe => {
                     let (read, write) = pipe_with(PipeFlags::CLOEXEC)?;
                     let (child, parent) = if fd == 0 { (read, write) } else { (write, read) };
-                    ours[fd] = Some(above_stdio(parent)?);
+                    ours[fd as usize] = Some(above_stdio(parent)?);
                     child
                 }
             };
-            theirs[fd] = Some(above_stdio(end)?);
+            theirs.insert(fd, rustix::io::fcntl_dupfd_cloexec(end, lowest)?);
         }
         let inherited = [rustix::stdio::stdin(), rustix::stdio::stdout(), rustix::stdio::stderr()];
+        let mut descriptors: BTreeMap<_, _> = (0..).zip(inherited).collect();
+        descriptors.extend(theirs.iter().map(|(&fd, end)| (fd, end.as_fd())));
         let arguments: io::Result<Vec<_>> = self.arguments.iter().map(c_string).collect();
         let pid = spawn(&Launch {
             program: &c_string(self.find_program()?)?,
             arguments: &arguments?,
             environment: self.changed_environment()?.as_deref(),
             directory: self.directory.as_ref().map(c_string).transpose()?.as_deref(),
-            stdio: [0, 1, 2].map(|fd| theirs[fd].as_ref().map_or(inherited[fd], AsFd::as_fd)),
-            new_session: self.new_session,
+            descriptors: &Vec::from_iter(descriptors),
+            group: self.group,
+            uid: self.uid,
+            gid: self.gid,
         })?;
         Ok((pid, ours))
     }
 
-    /// `posix_spawnp` searches only this process's `PATH`.
+    /// `execvpe` searches only this process's `PATH`.
     fn find_program(&self) -> io::Result<PathBuf> {
         let program = self.program();
         let is_path = program.as_os_str().as_bytes().contains(&b'/');
         match self.environment.get(OsStr::new("PATH")) {
-            Some(path) if !is_path => std::env::split_paths(path)
+            Some(Some(path)) if !is_path => std::env::split_paths(path)
                 .map(|folder| folder.join(program))
                 .find(|file| file.is_file() && rustix::fs::access(file, Access::EXEC_OK).is_ok())
                 .ok_or_else(|| rustix::io::Errno::NOENT.into()),
@@ -163,9 +239,15 @@ impl Command {
             return Ok(None);
         }
         let inherited = std::env::vars_os().filter(|_| self.inherits_environment);
-        let variables: BTreeMap<_, _> = inherited.chain(self.environment.clone()).collect();
+        let variables: BTreeMap<_, _> =
+            inherited.map(|(name, value)| (name, Some(value))).chain(self.environment.clone()).collect();
         let entry = |(name, value)| c_string([name, value].join(OsStr::new("=")));
-        variables.into_iter().map(entry).collect::<io::Result<_>>().map(Some)
+        variables
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .map(entry)
+            .collect::<io::Result<_>>()
+            .map(Some)
     }
 }
 

@@ -1,13 +1,17 @@
 //! The event loop. Its phases are native until Node loads, and libuv's from the next one on.
 
 use std::cell::Cell;
+use std::sync::atomic::Ordering;
+use std::task::Poll;
 use std::time::Duration;
 
 use super::listener::Emitted;
 use super::owner::{Link, Process, owned_state};
 use super::thrown::{Outcome, Thrown, guarded};
 use super::uncaught::survive;
-use super::{callbacks, exit, immediates, listeners, liveness, poll_phase, signals, sources, timers};
+use super::{
+    callbacks, exit, foreign_exit, immediates, listeners, liveness, poll_phase, signals, sources, timers,
+};
 use crate::Event;
 use crate::state::checkpoint::Queue;
 use crate::state::liveness::Patience;
@@ -38,7 +42,8 @@ owned_state!();
 impl Process {
     /// Runs the loop until nothing holds it, then the exit sequence.
     ///
-    /// The code before this call counts as the main body of a CommonJS script.
+    /// The code before this call counts as the main body of a CommonJS script. This ends the whole
+    /// process, so a test uses [`Remote`](crate::Remote) instead.
     ///
     /// # Panics
     /// If it is called from a callback that procstate runs.
@@ -66,7 +71,7 @@ impl Process {
     }
 
     /// Runs a checkpoint and one poll phase, without blocking. Timers and immediates, and all of
-    /// the island's I/O, run only under [`Process::run`].
+    /// the island's I/O, run only under [`Process::run`] and [`Process::block_on`].
     ///
     /// Inside a callback that procstate runs, this does nothing.
     pub fn dispatch(self) {
@@ -74,6 +79,7 @@ impl Process {
             return;
         }
         state().busy.set(true);
+        exit::serve_other_thread();
         _ = callbacks::checkpoint();
         poll_phase::begin();
         poll_phase::serve_descriptors();
@@ -103,7 +109,30 @@ pub(crate) fn is_busy() -> bool {
 pub(crate) fn take_control() {
     assert!(!is_busy(), "the event loop is already running");
     state().busy.set(true);
+    foreign_exit::LOOP_IS_RUNNING.store(true, Ordering::Relaxed);
     Inbox::get().queue.stay_awake();
+}
+
+/// Runs whole turns, and calls `poll` between them until it is ready. Something must hold the loop.
+pub(super) fn run_until<T>(mut poll: impl FnMut() -> Poll<T>) -> T {
+    struct Control;
+    impl Drop for Control {
+        fn drop(&mut self) {
+            state().busy.set(false);
+            foreign_exit::LOOP_IS_RUNNING.store(false, Ordering::Relaxed);
+            Inbox::get().queue.fall_asleep();
+        }
+    }
+    take_control();
+    let (_given_back, mut step) = (Control, Step::FirstTimers);
+    loop {
+        if matches!(step, Step::FirstTimers | Step::Poll)
+            && let Poll::Ready(output) = poll()
+        {
+            return output;
+        }
+        step = run_step(step).next(|| true);
+    }
 }
 
 #[inline]
@@ -123,6 +152,7 @@ fn run_to_end(finished: Phase) -> ! {
 /// Returns the last step that it ran, as Node runs a whole turn at a time.
 #[inline]
 fn run_step(step: Step) -> Step {
+    exit::serve_other_thread();
     let State { node, phase, .. } = state();
     match (step, node.get()) {
         (Step::FirstTimers | Step::Timers, Some(node)) => node.run_timers_phase(),

@@ -10,7 +10,7 @@ use super::listener::Emitted;
 use super::owner::{self, Link, Process, owned_state};
 use super::thrown::Thrown;
 use super::trace::{self, Record, Side};
-use super::{audit, listeners, output};
+use super::{audit, foreign_exit, listeners, mailbox, output, signals};
 use crate::Event;
 use crate::state::exit::{Ending, Plan};
 use crate::sys::{lifetime, saved_stdio};
@@ -86,7 +86,13 @@ pub(super) fn hook_c_exit() {
 }
 
 extern "C" fn on_c_exit(status: c_int, _: *mut c_void) {
-    if owner::owned().is_none() || state().finished.get() {
+    if owner::owned().is_none() {
+        let agreed = if lifetime::is_forked() { status } else { foreign_exit::ask(status) };
+        return if agreed != status {
+            lifetime::exit(agreed)
+        };
+    }
+    if state().finished.get() {
         return;
     }
     if state().node.get().is_some_and(NodeExit::runs_whole_program) {
@@ -190,11 +196,44 @@ pub(crate) fn finish_with_teardown(status: i32) -> ! {
     lifetime::exit(status)
 }
 
-/// The last things that every ending does. Nothing calls into Node afterwards.
-pub(crate) fn close_down(status: i32) {
-    if state().finished.replace(true) {
-        return;
+/// The whole sequence, but for the end of the process. `report` gets the status before other threads'
+/// requests fail. No callback may be on the stack.
+pub(crate) fn shut_down(argument: Option<i32>, report: impl FnOnce(i32)) {
+    let (plan, node) = (plan(Ending::Requested(argument), || None), state().node.get());
+    let status = node.map(NodeExit::emit_exit).unwrap_or_else(|| match announce(plan) {
+        Ok(()) => plan.status(code()),
+        Err(thrown) => crash(&thrown),
+    });
+    wind_up(status);
+    node.into_iter().for_each(NodeExit::stop);
+    signals::give_all_back();
+    report(status);
+    mailbox::close();
+    foreign_exit::answer(status);
+}
+
+/// If another thread is inside `exit`, runs the sequence for it and never returns.
+#[inline]
+pub(super) fn serve_other_thread() {
+    if let Some(status) = foreign_exit::take_request() {
+        shut_down((status != 0).then_some(status), drop);
+        loop {
+            std::thread::park();
+        }
     }
+}
+
+/// The last things before this thread ends the process.
+pub(crate) fn close_down(status: i32) {
+    if !state().finished.get() {
+        wind_up(status);
+        foreign_exit::leave(status);
+    }
+}
+
+/// What every ending does. Nothing calls into Node afterwards.
+fn wind_up(status: i32) {
+    state().finished.set(true);
     output::take_island_backlog();
     if trace::is_on() {
         audit::all();

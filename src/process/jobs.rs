@@ -66,9 +66,9 @@ impl Queue {
     }
 
     #[inline]
-    fn pop_shared(&self) -> Job {
-        self.shared.update(|count| count - 1);
-        self.pop().expect("Node runs each shared job once")
+    fn pop_shared(&self) -> Option<Job> {
+        self.shared.set(self.shared.get().checked_sub(1)?);
+        self.pop()
     }
 }
 
@@ -136,13 +136,18 @@ pub(crate) fn share() {
     }
 }
 
+/// V8 empties its queue when a microtask is interrupted, so the native ones must be shared again.
+pub(crate) fn unshare_microtasks() {
+    state().microtasks.shared.set(0);
+}
+
 /// `is_last` says that Node's queue holds nothing behind this tick, so that the native ticks that
 /// it queues can follow at once.
 pub(crate) fn run_shared_tick(is_last: bool) -> Result<(), Thrown> {
     let State { node, ticks, .. } = state();
     let crossings = || node.get().map(NodeQueues::crossings);
     let before = crossings();
-    ticks.pop_shared().run()?;
+    ticks.pop_shared().map_or(Ok(()), Job::run)?;
     while is_last
         && ticks.shared.get() == 0
         && crossings() == before
@@ -156,6 +161,6 @@ pub(crate) fn run_shared_tick(is_last: bool) -> Result<(), Thrown> {
 /// With `in_plain_context`, Node has left it to us to undo what an earlier job did to the context.
 #[inline]
 pub(crate) fn run_shared_microtask(in_plain_context: bool) -> Result<(), Thrown> {
-    let job = state().microtasks.pop_shared();
+    let Some(job) = state().microtasks.pop_shared() else { return Ok(()) };
     if in_plain_context { contexts::run_in(&None, job) } else { job.run() }
 }

@@ -8,7 +8,9 @@
 #![cfg_attr(not(feature = "capi"), allow(dead_code, reason = "Node and the C ABI use the rest"))]
 
 pub(crate) mod audit;
+mod block_on;
 pub(crate) mod callbacks;
+mod child_output;
 pub(crate) mod children;
 mod claim;
 mod command;
@@ -17,6 +19,7 @@ mod deliveries;
 mod descriptors;
 pub(crate) mod event_loop;
 pub(crate) mod exit;
+pub(crate) mod foreign_exit;
 pub(crate) mod held;
 pub(crate) mod immediates;
 pub(crate) mod job;
@@ -24,6 +27,8 @@ pub(crate) mod jobs;
 pub(crate) mod listener;
 pub(crate) mod listeners;
 pub(crate) mod liveness;
+pub(crate) mod mailbox;
+pub(crate) mod orphans;
 pub(crate) mod output;
 pub(crate) mod owner;
 pub(crate) mod poll_phase;
@@ -38,6 +43,7 @@ pub(crate) mod trace;
 pub(crate) mod uncaught;
 pub(crate) mod watches;
 
+pub use child_output::ChildOutput;
 pub use children::Child;
 pub use command::{Command, Stdio};
 pub use immediates::Immediate;

@@ -12,7 +12,7 @@ use super::liveness::Keepalive;
 use super::owner::{Process, owned_state};
 use super::thrown::Outcome;
 use super::watches::{self, Interest};
-use super::{callbacks, children, deliveries, immediates, output, signals, sources, tasks};
+use super::{callbacks, children, deliveries, immediates, mailbox, orphans, output, signals, sources};
 use crate::Signal;
 use crate::state::liveness::Patience;
 use crate::sys::handler::Inbox;
@@ -52,7 +52,7 @@ fn has_signals() -> bool {
 /// Whether the signal handler or another thread has left something.
 #[inline]
 pub(super) fn has_news() -> bool {
-    has_signals() || tasks::has_messages() || children::were_signalled()
+    has_signals() || mailbox::any() || children::were_signalled() || orphans::were_signalled()
 }
 
 /// How long native I/O lets the next poll block.
@@ -97,7 +97,7 @@ fn run_completions() {
         let deferred = state().deferred.borrow_mut().pop_front();
         deferred.into_iter().for_each(|(context, job, _)| callbacks::run(&context, job));
     }
-    tasks::read_messages();
+    mailbox::read(|message| callbacks::run(&None, Job::new(message)));
 }
 
 #[inline]
@@ -110,6 +110,9 @@ pub(super) fn finish() {
             children::reap();
         }
         deliveries::dispatch(state().read_limit.take(), Some(children::reap_and_report));
+    }
+    if orphans::were_signalled() {
+        orphans::reap();
     }
 }
 

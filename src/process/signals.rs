@@ -41,6 +41,7 @@ struct State {
     claims: RefCell<BTreeMap<i32, Claim>>,
     children_need: Cell<ChildrenNeed>,
     is_caught_for_children: Cell<bool>,
+    is_caught_for_good: Cell<bool>,
     closing: Cell<Closing>,
     closing_keepalive: Keepalive,
 }
@@ -128,9 +129,15 @@ pub(crate) fn disarm(signal: Signal) {
 /// No loop will run any more, so no signal may be swallowed for one.
 pub(super) fn give_all_back() {
     state().claims.borrow_mut().values_mut().for_each(Claim::restore_anything);
+    state().is_caught_for_good.set(false);
     serve_children(ChildrenNeed::Nothing);
     let armed = state().armed_since.borrow().clone();
     armed.into_keys().for_each(disarm);
+}
+
+pub(super) fn catch_sigchld_for_good() {
+    state().is_caught_for_good.set(true);
+    serve_children(ChildrenNeed::Status);
 }
 
 /// A need lasts until `Nothing` is given.
@@ -138,6 +145,7 @@ pub(super) fn serve_children(need: ChildrenNeed) {
     let State { children_need, is_caught_for_children: is_caught, armed_since, .. } = state();
     children_need.set(if need == ChildrenNeed::Nothing { need } else { need.max(children_need.get()) });
     match need {
+        ChildrenNeed::Nothing if state().is_caught_for_good.get() => {}
         ChildrenNeed::Nothing if is_caught.take() => _ = give_up_handler(Signal::CHLD),
         ChildrenNeed::Nothing => {}
         ChildrenNeed::Order if armed_since.borrow().is_empty() => {}

@@ -5,15 +5,14 @@ use std::collections::HashMap;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::task::{self, Poll, Wake, Waker};
 
 use super::contexts::{self, Context};
 use super::job::{Job, Resume};
 use super::owner::{self, Process, owned_state};
 use super::thrown::Thrown;
-use super::{callbacks, jobs};
-use crate::sys::handler::Inbox;
+use super::{jobs, mailbox};
 
 #[derive(Default)]
 struct State {
@@ -42,27 +41,10 @@ struct Alarm {
     is_done: AtomicBool,
 }
 
-/// What the next poll phase must do for a task.
-enum Message {
-    /// Another thread woke it.
-    Wake(Arc<Alarm>),
-    /// Its last waker is gone. Whoever dropped that may hold a lock, so the future is dropped later.
-    Drop(u64),
-}
-
-static MESSAGES: Mutex<Vec<Message>> = Mutex::new(Vec::new());
-static HAS_MESSAGES: AtomicBool = AtomicBool::new(false);
-
-fn send(message: Message) {
-    MESSAGES.lock().unwrap_or_else(PoisonError::into_inner).push(message);
-    HAS_MESSAGES.store(true, Ordering::Release);
-    Inbox::get().wake();
-}
-
 impl Wake for Alarm {
     fn wake(self: Arc<Self>) {
         if owner::owned().is_none() {
-            return send(Message::Wake(self));
+            return mailbox::post(|| self.wake());
         }
         if let Some(task) = state().unfinished.borrow().get(&self.task) {
             task.waker.set(Some(self.into()));
@@ -74,7 +56,11 @@ impl Wake for Alarm {
 impl Drop for Alarm {
     fn drop(&mut self) {
         if !*self.is_done.get_mut() {
-            send(Message::Drop(self.task));
+            // Whoever drops a waker may hold a lock that the future needs, so that is dropped later.
+            let id = self.task;
+            mailbox::post(move || {
+                let _dropped_last = state().unfinished.borrow_mut().remove(&id);
+            });
         }
     }
 }
@@ -158,27 +144,4 @@ pub(super) fn wake(waker: &Waker) {
         _ => waker.wake_by_ref(),
     }
     state().running.set(running);
-}
-
-#[inline]
-pub(super) fn has_messages() -> bool {
-    HAS_MESSAGES.load(Ordering::Acquire)
-}
-
-#[inline]
-pub(super) fn read_messages() {
-    if !has_messages() {
-        return;
-    }
-    HAS_MESSAGES.store(false, Ordering::SeqCst);
-    let messages = std::mem::take(&mut *MESSAGES.lock().unwrap_or_else(PoisonError::into_inner));
-    for message in messages {
-        let read = move || match message {
-            Message::Wake(alarm) => alarm.wake(),
-            Message::Drop(id) => {
-                let _dropped_last = state().unfinished.borrow_mut().remove(&id);
-            }
-        };
-        callbacks::run(&None, Job::new(read));
-    }
 }

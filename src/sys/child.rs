@@ -92,6 +92,13 @@ impl Unreaped {
         (answered && info.mask & wanted != 0).then(|| ChildStatus::of(status.code(), status.signal()))
     }
 
+    /// Signals the group that it leads. No other process can get that id until it is reaped.
+    pub fn kill_group(&self, signal: Signal) -> io::Result<()> {
+        // SAFETY: kill takes no pointers. A child's id is above 1, so this names only its group.
+        let sent = unsafe { libc::kill(-self.pid.as_raw_pid(), signal.number()) };
+        if sent == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+    }
+
     /// Through the pidfd if there is one, as the id may be reused once someone else has reaped it.
     pub fn kill(&self, signal: Signal) -> io::Result<()> {
         let Some(fd) = self.pidfd() else {

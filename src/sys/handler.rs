@@ -62,6 +62,8 @@ pub(crate) struct Inbox {
     pub queue: Queue,
     /// Set by SIGCHLD, for children that have no pidfd.
     pub child_signalled: AtomicBool,
+    /// How many have come.
+    pub sigchlds: AtomicU32,
     /// Whether the SIGCHLD of a native child that is still unreaped has come.
     child_ended: AtomicBool,
     /// Deliveries before this position were behind children that have been reported since.
@@ -87,6 +89,7 @@ impl Inbox {
         Ok(INBOX.get_or_init(|| Self {
             queue: Queue::new(CAPACITY),
             child_signalled: AtomicBool::new(false),
+            sigchlds: AtomicU32::new(0),
             child_ended: AtomicBool::new(false),
             children_reported_at: AtomicU64::new(0),
             wake,
@@ -275,6 +278,7 @@ fn record(inbox: &Inbox, route: &Route, number: c_int) {
     }
     if number == libc::SIGCHLD {
         inbox.child_signalled.store(true, Release);
+        inbox.sigchlds.fetch_add(1, Release);
         inbox.look_for_ended_children();
     }
     if queued || number == libc::SIGCHLD {

@@ -73,6 +73,15 @@ pub(crate) fn exit(status: i32) -> ! {
     unsafe { libc::exit(status) }
 }
 
+/// For when another thread is inside `exit`, or still uses what the hooks would destroy.
+pub(crate) fn exit_without_hooks(status: i32) -> ! {
+    // SAFETY: null means every stream, and neither call has another precondition.
+    unsafe {
+        libc::fflush(std::ptr::null_mut());
+        libc::_exit(status)
+    }
+}
+
 /// Sets a variable that children inherit, unless another thread might be reading the environment.
 pub(crate) fn export_if_single_threaded(name: &str, value: &std::ffi::OsStr) {
     // SAFETY: glibc clears this flag before a second thread starts, so none can race with us.

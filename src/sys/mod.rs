@@ -13,6 +13,7 @@ pub(crate) mod send;
 pub(crate) mod spawn;
 pub(crate) mod startup;
 pub(crate) mod writing;
+pub(crate) mod zombies;
 
 /// `queue` takes its atomics from here, so that the loom test can supply its own.
 use std::sync::atomic;

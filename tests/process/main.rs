@@ -8,6 +8,7 @@ mod support;
 mod bridge;
 mod calls;
 mod children;
+mod commands;
 mod event_loop;
 mod exit;
 mod listeners;
@@ -16,6 +17,7 @@ mod output;
 mod packages;
 mod signals;
 mod system;
+mod threads;
 mod values;
 
 fn main() {
@@ -30,6 +32,8 @@ fn main() {
         output::CASES,
         packages::CASES,
         signals::CASES,
+        threads::CASES,
+        commands::CASES,
         values::CASES,
     ]);
 }

@@ -112,4 +112,15 @@ cases! {
         assert_eq!(signals.map(system::handler_of), before);
         nix::sys::signal::raise(nix::sys::signal::SIGTERM).unwrap();
     } => |program| program.run().dies_by(Signal::TERM);
+
+    fn node_and_the_host_each_keep_their_own_openssl() {
+        let before = system::openssl_version();
+        js("require('tls').createSecureContext();
+            log(require('crypto').createHash('sha256').update('hello').digest('hex').slice(0, 8), process.versions.openssl)")?;
+        assert_eq!(system::openssl_version(), before);
+    } => |program| {
+        let mut node = std::process::Command::new(crate::support::installation().node);
+        let version = crate::support::Run::run(node.args(["-p", "process.versions.openssl"])).exits(0).stdout;
+        program.prints(&[&format!("2cf24dba {}", version.trim())])
+    };
 }

@@ -165,3 +165,13 @@ pub fn signal_new_child(raw_clone: bool, signal: Signal) -> Option<c_int> {
     }
     libc::WIFSIGNALED(status).then(|| libc::WTERMSIG(status))
 }
+
+/// Loads the system's OpenSSL as a linked library is loaded, and asks it for its version.
+pub fn openssl_version() -> u64 {
+    // SAFETY: the library has no preconditions, and this is the function's type.
+    unsafe {
+        assert!(!libc::dlopen(c"libssl.so.3".as_ptr(), libc::RTLD_NOW | libc::RTLD_GLOBAL).is_null());
+        let version = libc::dlsym(libc::RTLD_DEFAULT, c"OpenSSL_version_num".as_ptr());
+        std::mem::transmute::<*mut libc::c_void, extern "C" fn() -> u64>(version)()
+    }
+}

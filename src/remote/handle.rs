@@ -1,0 +1,211 @@
+//! The handle that other threads hold, and the thread that the library starts for it.
+
+use std::cell::Cell;
+use std::sync::{Mutex, mpsc};
+use std::time::Duration;
+
+use super::reply::{self, Reply, Sender, lock};
+use super::watchdog::{self, Limit};
+use crate::process::thrown::guarded;
+use crate::process::{exit, mailbox, owner};
+use crate::{Error, Process, Resolver, Result, Thrown};
+
+/// As much as a main thread has.
+const STACK_SIZE: usize = 8 << 20;
+
+/// The process's state, from any thread.
+///
+/// Each method sends a request to the thread that owns the state, and returns its [`Reply`]. One
+/// thread's requests begin in the order in which it made them.
+///
+/// ```no_run
+/// use procstate::{Remote, Signal};
+///
+/// let remote = Remote::start()?;
+/// let mut stops = remote.listen(Signal::TERM).wait()?;
+/// stops.recv().wait()?;
+/// remote.shutdown().wait()?;
+/// # Ok::<(), procstate::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Remote {
+    time_limit: Option<Duration>,
+}
+
+thread_local! {
+    /// Ends the loop of the thread that `start` made.
+    static STOP: Cell<Option<Resolver<()>>> = const { Cell::new(None) };
+}
+
+static AWAITING_SHUTDOWN: Mutex<Vec<Sender<i32>>> = Mutex::new(Vec::new());
+
+impl Process {
+    /// A handle for other threads. Their requests are served while this thread runs the loop.
+    #[must_use]
+    pub fn remote(self) -> Remote {
+        Remote { time_limit: None }
+    }
+}
+
+fn serve(claimed: &mpsc::Sender<Result<()>>) {
+    let process = match Process::current() {
+        Ok(process) => process,
+        Err(error) => return drop(claimed.send(Err(error))),
+    };
+    let (stopped, stop) = process.promise();
+    STOP.set(Some(stop));
+    _ = process.block_on(async {
+        _ = claimed.send(Ok(()));
+        stopped.await
+    });
+    exit::shut_down(None, |code| lock(&AWAITING_SHUTDOWN).drain(..).for_each(|sender| sender.send(Ok(code))));
+}
+
+impl Remote {
+    /// Starts a thread that owns the state and runs its loop, unless some thread owns it already.
+    /// So every call gives a handle to the same state, and tests that run side by side share one Node.
+    ///
+    /// # Errors
+    /// As for [`Process::current`], and [`Error::ShutDown`].
+    pub fn start() -> Result<Self> {
+        static STARTING: Mutex<()> = Mutex::new(());
+        let _one_at_a_time = lock(&STARTING);
+        let (claimed, outcome) = mpsc::channel();
+        let thread = std::thread::Builder::new().name("procstate".to_owned()).stack_size(STACK_SIZE);
+        thread
+            .spawn(move || serve(&claimed))
+            .map_err(|error| Error::os("start procstate's thread", error))?;
+        match outcome.recv().unwrap_or(Err(Error::ShutDown)) {
+            _ if mailbox::is_closed() => Err(Error::ShutDown),
+            Ok(()) | Err(Error::WrongThread) => Ok(Self { time_limit: None }),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// A handle whose requests fail with [`Error::TimedOut`] if they have no answer this long after
+    /// they began to run. JavaScript that is still running for one is interrupted.
+    #[must_use]
+    pub fn with_time_limit(&self, limit: Duration) -> Self {
+        Self { time_limit: Some(limit) }
+    }
+
+    /// Stops the JavaScript that is running, if any is. Its request fails with [`Error::Interrupted`],
+    /// and Node goes on with the next.
+    pub fn interrupt(&self) {
+        watchdog::interrupt();
+    }
+
+    /// Runs `work` on the owner, which is the way to all of [`Process`]. Its error or panic comes
+    /// back in the reply.
+    pub fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Process) -> Result<T> + Send + 'static,
+    ) -> Reply<T> {
+        self.request(|process, sender, _limit| {
+            sender.send(guarded(|| Ok(work(process))).unwrap_or_else(|panic| Err(panic.into())))
+        })
+    }
+
+    /// As [`Remote::run`], for work that awaits. Its future stays on the owner, so it may hold values.
+    pub fn run_async<T, F>(&self, work: impl FnOnce(Process) -> F + Send + 'static) -> Reply<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + 'static,
+    {
+        self.request(|process, sender, limit| {
+            let (hold, outcome) = (process.hold(), std::rc::Rc::new(Cell::new(None)));
+            let written = std::rc::Rc::clone(&outcome);
+            let task = process.start_task(async move { Ok(written.set(Some(work(process).await))) });
+            task.then(move |finished: Result<(), Thrown>| {
+                let _until_answered = (hold, limit);
+                sender.send(
+                    finished
+                        .map_err(Error::from)
+                        .and_then(|()| outcome.take().unwrap_or(Err(Error::ShutDown))),
+                );
+            });
+        })
+    }
+
+    fn request<T: Send + 'static>(
+        &self,
+        serve: impl FnOnce(Process, Sender<T>, Option<Limit>) + Send + 'static,
+    ) -> Reply<T> {
+        let ((sender, channel), time_limit) = (reply::channel(), self.time_limit);
+        post(move |process| {
+            let id = sender.id;
+            watchdog::running(id, || {
+                serve(process, sender, time_limit.and_then(|limit| Limit::new(id, limit)))
+            });
+        });
+        channel.next()
+    }
+
+    /// Calls a function that a module or package exports, and awaits its result. `arguments` is a
+    /// tuple or an array, or `()` for none. They and the result are copied, in serde_json's shapes.
+    ///
+    /// Specifiers resolve as for [`Island::call`](crate::Island::call).
+    #[cfg(feature = "node")]
+    pub fn call<T>(&self, specifier: &str, name: &str, arguments: impl serde::Serialize) -> Reply<T>
+    where
+        T: serde::de::DeserializeOwned + Send + 'static,
+    {
+        use serde_json::Value as Json;
+
+        let unfit = |what: &str, error: String| {
+            Thrown::new(format!("the call's {what} do not fit: {error}")).with_name("TypeError")
+        };
+        let arguments = match serde_json::to_value(arguments) {
+            Ok(Json::Array(arguments)) => Ok(arguments),
+            Ok(Json::Null) => Ok(Vec::new()),
+            Ok(_) => Err(unfit("arguments", "give a tuple, such as (one,)".to_owned())),
+            Err(error) => Err(unfit("arguments", error.to_string())),
+        };
+        if self.time_limit.is_some() {
+            // Loading Node is not the call's time. If it fails, so does the call.
+            post(|process| _ = process.island().load());
+        }
+        let (specifier, name) = (specifier.to_owned(), name.to_owned());
+        self.request(move |process, sender, limit| {
+            let call = |arguments: Vec<Json>| {
+                process.island().call(&specifier, &name, arguments.into_iter().map(Into::into))
+            };
+            let hold = process.hold();
+            arguments.map_or_else(|thrown| process.rejected(thrown), call).then(move |result| {
+                let _until_answered = (hold, limit);
+                let read = |json| {
+                    serde_json::from_value(json)
+                        .map_err(|error| unfit("result and its type", error.to_string()))
+                };
+                sender.send(result.and_then(read).map_err(Error::from));
+            });
+        })
+    }
+
+    /// Runs the `exit` listeners, flushes the output, stops Node and gives the signals back, and
+    /// answers with the exit code. The process goes on. Requests that are still open, and all later
+    /// ones, fail with [`Error::ShutDown`].
+    ///
+    /// If the owner is a thread of the program's own, this is [`Process::exit`] instead.
+    pub fn shutdown(&self) -> Reply<i32> {
+        let (sender, channel) = reply::channel();
+        post(move |process| {
+            let mut awaiting = lock(&AWAITING_SHUTDOWN);
+            match STOP.take() {
+                Some(stop) => stop.resolve(()),
+                None if awaiting.is_empty() => {
+                    drop(awaiting);
+                    return sender.send(process.exit(None).map(|()| 0).map_err(Error::from));
+                }
+                None => {}
+            }
+            awaiting.push(sender);
+        });
+        channel.next()
+    }
+}
+
+/// Runs `work` on the owner, or drops it if that has shut down.
+pub(super) fn post(work: impl FnOnce(Process) + Send + 'static) {
+    mailbox::post(move || work(owner::owned().expect("only the owner reads its mailbox")));
+}

@@ -1,0 +1,155 @@
+//! The state on a thread of its own, and the ways to end from any thread.
+
+use std::process::exit;
+
+use procstate::{ChildStatus, Command, Error, Event, Remote, Reply, Signal};
+use serde_json::Value;
+
+use crate::harness::{Expect, fixture, js, ms, variant};
+use crate::system;
+
+fn evaluate(remote: &Remote, body: &str) -> Reply<Value> {
+    remote.call(&fixture("evaluate.cjs"), "evaluate", (body,))
+}
+
+/// Returns once the island has begun to run `body`.
+fn begin(remote: &Remote, body: &str) -> Reply<Value> {
+    let (mut reader, writer) = std::io::pipe().unwrap();
+    let fd = std::os::fd::AsRawFd::as_raw_fd(&writer);
+    let reply = evaluate(remote, &format!("const begun = () => require('fs').writeSync({fd}, 'x'); {body}"));
+    std::io::Read::read_exact(&mut reader, &mut [0]).unwrap();
+    reply
+}
+
+/// `scripts/soak` asks for many more.
+fn rounds() -> usize {
+    std::env::var("PROCSTATE_TEST_ROUNDS").map_or(2, |rounds| rounds.parse().unwrap())
+}
+
+cases! {
+    fn block_on_runs_both_sides_and_returns(process) {
+        let borrowed = String::from("slept");
+        process.set_timeout(ms(100_000), || say!("never")).set_ref(false);
+        let timers = process.island().require("node:timers/promises")?;
+        let sleep = async { timers.call_method("setTimeout", &[1.into(), borrowed.as_str().into()])?.to_promise().await };
+        say!("{}", process.block_on(sleep)?.to_text()?);
+        let (sender, receiver) = tokio::sync::oneshot::channel();
+        process.set_immediate(|| _ = std::thread::spawn(|| sender.send("from a thread")));
+        say!("{}", process.block_on(receiver).unwrap());
+        say!("{}", process.remote().run(|_| Ok(7)).wait()?);
+        process.next_tick(move || say!("{}", process.remote().run(|_| Ok(())).wait().is_err()));
+    } => |program| program.prints(&["slept", "from a thread", "7", "true"]);
+
+    fn errors_and_panics_come_back_and_the_owner_goes_on() {
+        let remote = Remote::start()?;
+        let Err(Error::Thrown(thrown)) = evaluate(&remote, "return Promise.reject(new RangeError('no'))").wait() else { panic!() };
+        println!("{thrown} {}", thrown.stack().is_some());
+        println!("{}", remote.run::<()>(|_| panic!("at once")).wait().unwrap_err());
+        println!("{}", remote.run_async::<(), _>(|_| async { panic!("later") }).wait().unwrap_err());
+        println!("{}", remote.run_async::<(), _>(|_| std::future::pending()).wait().unwrap_err());
+        println!("{}", remote.call::<u8>("node:path", "join", ("a",)).wait().unwrap_err().to_string().contains("do not fit"));
+        println!("{}", remote.call::<String>("node:path", "join", "a").wait().unwrap_err().to_string().contains("tuple"));
+        exit(0);
+    } => |program| program.prints(&[
+        "RangeError: no true", "Error: at once", "Error: later", "Error: nothing is left that could answer this request", "true", "true",
+    ]);
+
+    fn signals_are_counted_and_the_listener_goes_with_its_handle() {
+        let remote = Remote::start()?;
+        let mut reloads = remote.listen(Signal::HUP).wait()?;
+        drop(reloads.recv());
+        remote.run(|process| (0..3).try_for_each(|_| process.raise(Signal::HUP))).wait()?;
+        (0..3).try_for_each(|_| reloads.recv().wait())?;
+        drop(reloads);
+        println!("{}", remote.run(|process| Ok(process.listener_count(Signal::HUP))).wait()?);
+        exit(0);
+    } => |program| program.prints(&["0"]);
+
+    fn children_are_started_killed_and_awaited_from_another_thread() {
+        let remote = Remote::start()?;
+        let child = remote.spawn(Command::new("sleep").arg("300").process_group(0)).wait()?;
+        assert!(child.kill_group(Signal::INT).wait()?);
+        assert_eq!(child.status().wait()?, ChildStatus::Signaled(Signal::INT));
+        assert_eq!(remote.output(Command::new("echo").arg("hi")).wait()?.stdout, b"hi\n");
+        // Each holds the test's stdout, whose end the test waits for.
+        let mut doomed = Command::new("sleep");
+        doomed.arg("300").stdout(procstate::Stdio::Inherit).kill_on_drop(true);
+        drop((remote.spawn(&doomed).wait()?, remote.output(&doomed)));
+        remote.run(|_| Ok(println!("done"))).wait()?;
+        exit(0);
+    } => |program| program.prints(&["done"]);
+
+    fn a_shutdown_runs_the_listeners_and_fails_every_other_request() {
+        let remote = Remote::start()?;
+        let mut stops = remote.listen(Signal::TERM).wait()?;
+        let open = begin(&remote, "process.on('exit', (code) => log('exit', code)); process.exitCode = 3;
+            setInterval(() => {}, 1000); begun(); return globalThis.kept = new Promise(() => {})");
+        println!("code {}", remote.shutdown().wait()?);
+        let failures = [open.wait().err(), stops.recv().wait().err(), evaluate(&remote, "").wait().err(), Remote::start().err()];
+        assert!(failures.iter().all(|failure| matches!(failure, Some(Error::ShutDown))), "{failures:?}");
+        println!("SIGTERM {}", system::handler_of(Signal::TERM));
+        exit(0);
+    } => |program| program.prints(&["exit 3", "code 3", "SIGTERM 0"]);
+
+    fn endless_javascript_is_stopped_and_node_goes_on() {
+        let remote = Remote::start()?;
+        for body in [
+            "begun(); try { for (;;); } finally { log('never'); }",
+            "begun(); new (require('async_hooks').AsyncResource)('x').runInAsyncScope(() => { for (;;); })",
+            "return Promise.resolve().then(() => { begun(); for (;;); })",
+            "return new Promise(() => setTimeout(() => { begun(); for (;;); }))",
+            "return new Promise(() => setImmediate(() => { begun(); for (;;); }))",
+            "return new Promise(() => require('fs').stat('/', () => { begun(); for (;;); }))",
+        ] {
+            let limited = remote.with_time_limit(ms(200));
+            assert!(matches!(begin(&limited, body).wait(), Err(Error::TimedOut)), "{body}");
+            let later = "return require('timers/promises').setTimeout(1).then(() => new Promise(setImmediate)).then(() => 1)";
+            // It would be interrupted too, if it began before the loop had been freed.
+            remote.run(|_| Ok(())).wait()?;
+            assert_eq!(evaluate(&remote, later).wait()?, 1, "{body}");
+        }
+        let endless = begin(&remote, "begun(); for (;;);");
+        remote.interrupt();
+        println!("{}", endless.wait().unwrap_err());
+        println!("{}", evaluate(&remote, "return 'alive'").wait()?);
+        exit(0);
+    } => |program| program.prints(&["the request was interrupted", "\"alive\""]);
+
+    fn an_exit_interrupts_javascript_that_never_ends() {
+        let remote = Remote::start()?;
+        drop(begin(&remote, "process.on('exit', (code) => log('exit', code)); begun(); for (;;);"));
+        exit(6);
+    } => |program| program.run().exits(6).prints(&["exit 6"]);
+
+    fn another_thread_can_exit_while_the_main_thread_owns_the_loop(process) {
+        js("process.on('exit', (code) => { log('exit', code); process.exitCode = 8; })")?;
+        let hold = process.hold();
+        process.set_immediate(move || (std::mem::forget(hold), _ = std::thread::spawn(|| exit(2))).1);
+    } => |program| program.run().exits(8).prints(&["exit 2"]);
+
+    fn every_way_to_end_runs_the_sequence_once() {
+        let (remote, variant) = (Remote::start()?, variant());
+        let (ending, load) = variant.split_once(", ").unwrap();
+        remote.run(|process| process.on(Event::Exit, |code| println!("native {code:?}")).map(drop)).wait()?;
+        let work = "const spin = () => { for (const end = Date.now() + 3; Date.now() < end;); require('crypto').randomBytes(9, spin); }; spin()";
+        let listen = "process.on('exit', (code) => log('island', code)).on('SIGTERM', () => process.exit(5)); begun();";
+        drop(begin(&remote, &format!("{listen} {}", if load == "busy" { work } else { "" })));
+        match ending {
+            "return" => exit(0),
+            "exit here" => exit(3),
+            "exit there" => drop(remote.run(|process| Ok(process.exit(Some(4))?)).wait()),
+            "signal" => rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::TERM).unwrap(),
+            _ => panic!("the main thread's own"),
+        }
+        loop {
+            std::thread::park();
+        }
+    } => |program| for (ending, status) in [("return", 0), ("exit here", 3), ("exit there", 4), ("signal", 5), ("panic", 101)] {
+        for load in ["idle", "busy"] {
+            let program = program.with(format!("{ending}, {load}").leak());
+            for _ in 0..rounds() {
+                program.run().exits(status).prints(&[&format!("native Code({status})"), &format!("island {status}")]);
+            }
+        }
+    };
+}
