@@ -28,8 +28,8 @@ function destructured(): void {
 }
 destructured();
 
-const process$ = "process.on('SIGUSR2') in a string is text";
-console.log(process$, { pid }.pid === namespace.pid, argv.length, variables["NO_SUCH_VARIABLE"]);
+const emitter$ = "process.on('SIGUSR2') in a string is text";
+console.log(emitter$, { pid }.pid === namespace.pid, argv.length, variables["NO_SUCH_VARIABLE"]);
 console.log(alias.listenerCount("SIGUSR2"));
 process.on("SIGUSR2", () => {
   console.log(alias.listenerCount("SIGUSR2"));

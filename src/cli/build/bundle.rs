@@ -19,7 +19,7 @@ pub fn write(binary: &Path, entry: &Path, extra: &[PathBuf]) -> Result<Locations
     let bundle = binary.with_file_name("");
     let mut reach = Reach::for_bundling(entry, &bundle);
     for path in extra {
-        reach.add(&path.canonicalize().with_context(|| format!("cannot include {}", path.display()))?);
+        reach.include(&path.canonicalize().with_context(|| format!("cannot include {}", path.display()))?);
     }
     reach.files.remove(entry);
 

@@ -71,8 +71,7 @@ fn supply_defaults(source: &Source, errors: &[Diagnostic<'_>]) -> Result<bool> {
 
 /// Has the lines that print a package's value rewritten. Says whether any is new.
 fn log_through_node(source: &mut Source, errors: &[Diagnostic<'_>]) -> bool {
-    let prints_any = |message: &str| message.contains(": console.") && message.contains(" of 'any' values");
-    let lines = errors.iter().filter(|error| prints_any(error.message));
+    let lines = errors.iter().filter(|error| error.message.contains(" of 'any' values"));
     let known = source.logs_through_node.len();
     source.logs_through_node.extend(lines.map(|error| format!("{}:{}", error.file.display(), error.line)));
     source.logs_through_node.len() > known

@@ -41,6 +41,10 @@ const CURES: &[(&str, &str)] = &[
     ("'process.on(", "listen to this event in a package or an #island module"),
     ("'process.", "use it in a package or an #island module, where all of Node's `process` is there"),
     ("has no scriptc lowering", "use it in a package or an #island module, which run on Node"),
+    (
+        "SC2011",
+        "give the value a type, or `unknown` and a cast: only a program that imports a package can hold an `any`",
+    ),
     ("SC0001", "scriptc checks types, as Node does not, so correct the type or cast the value"),
 ];
 

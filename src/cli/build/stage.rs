@@ -12,19 +12,27 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::sources::{Reach, is_source, package_root};
+use super::sources::{Reach, is_installed, is_source, package_root};
 use crate::package_json::{FOLDER, Package};
 use crate::{files, init};
 
 /// The modules that run in scriptc's process. The first imports the rest.
-const PRELOAD: [(&str, &str); 7] = [
+const PRELOAD: [(&str, &str); 8] = [
     ("preload.mjs", include_str!("rewrite/preload.mjs")),
     ("edits.mjs", include_str!("rewrite/edits.mjs")),
     ("emitter_uses.mjs", include_str!("rewrite/emitter_uses.mjs")),
     ("logging.mjs", include_str!("rewrite/logging.mjs")),
+    ("own_paths.mjs", include_str!("rewrite/own_paths.mjs")),
     ("process_names.mjs", include_str!("rewrite/process_names.mjs")),
     ("rewrite.mjs", include_str!("rewrite/rewrite.mjs")),
     ("typescript.mjs", include_str!("rewrite/typescript.mjs")),
+];
+
+/// The modules that rewritten sources import.
+const HELPERS: [(&str, &str); 3] = [
+    ("core.mts", include_str!("rewrite/core.mts")),
+    ("emitter.mts", include_str!("rewrite/emitter.mts")),
+    ("paths.mts", include_str!("rewrite/paths.mts")),
 ];
 
 /// A program, ready for scriptc or Node to read.
@@ -85,7 +93,9 @@ impl Source {
             package.write(&root)?;
         }
         if reader != Reader::Node {
-            files::replace(&source.staged(&source.emitter()), include_bytes!("rewrite/emitter.mts"))?;
+            for (name, text) in HELPERS {
+                files::replace(&source.staged(&source.helpers().join(name)), text.as_bytes())?;
+            }
             for (name, text) in PRELOAD {
                 files::replace(&source.preload.join(name), text.as_bytes())?;
             }
@@ -99,7 +109,8 @@ impl Source {
         let settings = (self.reader == Reader::Scriptc).then(|| {
             json!({
                 "entry": self.original.to_string_lossy(),
-                "emitter": self.emitter().to_string_lossy(),
+                "helpers": self.helpers().to_string_lossy(),
+                "mentionsIsland": self.mentions_island,
                 "logs": self.logs_through_node,
             })
         });
@@ -111,13 +122,12 @@ impl Source {
         self.stage.join(path.strip_prefix("/").unwrap_or(path))
     }
 
-    fn emitter(&self) -> PathBuf {
-        self.original.with_file_name(FOLDER).join("emitter.mts")
+    fn helpers(&self) -> PathBuf {
+        self.original.with_file_name(FOLDER)
     }
 
     fn copy(&self, reach: &Reach) -> Result<()> {
-        let installed = |file: &Path| file.iter().any(|part| part == "node_modules");
-        let own = |file: &&PathBuf| is_source(file) && installed(file) == installed(&self.original);
+        let own = |file: &&PathBuf| is_source(file) && is_installed(file) == is_installed(&self.original);
         for file in reach.files.iter().filter(own) {
             files::replace(&self.staged(file), &fs::read(file)?)?;
         }

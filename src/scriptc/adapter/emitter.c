@@ -108,6 +108,7 @@ static ScrDyn *perform(const char *operation, const char *event, ScrDyn *first, 
   if (is(operation, "emit")) return emit(event, first, second);
   if (is(operation, "count")) return count(event);
   if (is(operation, "exitCode")) return exit_code();
+  if (is(operation, "base")) return string_value(adapter_program.island.base ? adapter_program.island.base : "");
   if (is(operation, "check")) {
     if (!is_function(first)) scr_dyn_arg_type_fail("listener", "of type function", first);
   } else if (is(operation, "add")) {
@@ -124,7 +125,7 @@ static ScrDyn *perform(const char *operation, const char *event, ScrDyn *first, 
   return scr_dyn_undefined();
 }
 
-/* The function that emitter.mts calls `core`. */
+/* The function that core.mts calls. */
 static ScrDyn *core(ScrClosure *self, ScrDyn *const *arguments, size_t length) {
   (void)self, (void)length;
   adapter_flush();

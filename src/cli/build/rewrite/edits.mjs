@@ -33,3 +33,22 @@ export class Edits {
     return result + source.slice(done);
   }
 }
+
+/** The object that one of our modules exports under that module's name, as one file knows it. */
+export class Helper {
+  /** Whether an edit has asked for its name. */
+  isUsed = false;
+  #name;
+
+  /** @param {string} module @param {string} source The file's text, in which the name must be new. */
+  constructor(module, source) {
+    this.module = module;
+    this.#name = `${module}$`;
+    while (source.includes(this.#name)) this.#name += "$";
+  }
+
+  get name() {
+    this.isUsed = true;
+    return this.#name;
+  }
+}

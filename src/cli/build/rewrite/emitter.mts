@@ -1,4 +1,5 @@
 // `process`'s emitter and exit code, for the sources that `procstate build` has rewritten.
+import { core } from "./core.mts";
 
 const SIGNALS = [
   "SIGABRT", "SIGALRM", "SIGBUS", "SIGCHLD", "SIGCONT", "SIGFPE", "SIGHUP", "SIGILL", "SIGINT", "SIGIO", "SIGIOT",
@@ -20,26 +21,7 @@ const UNSERVED = ["message", "disconnect", "uncaughtExceptionMonitor", "newListe
 const ONCE = 1;
 const PREPEND = 2;
 
-/** The adapter's emitter.c says what each operation does. */
-type Core = (operation: string, event: string, first: unknown, second: unknown) => unknown;
 type Listener = (first: unknown, second: unknown, third: unknown) => void;
-
-let connection: Core = () => process.exit(1);
-
-function core(operation: string, event: string, first: unknown = undefined, second: unknown = undefined): unknown {
-  return connection(operation, event, first, second);
-}
-
-// scriptc's foreign calls can neither take nor give a function. So the adapter knows this text, which
-// Node would refuse as a listener, and answers it by throwing the way into the core.
-try {
-  const password: unknown = "procstate:connect";
-  // @ts-expect-error: it is no listener.
-  process.on("unhandledRejection", password);
-} catch (thrown) {
-  const native: unknown = thrown;
-  connection = native as Core;
-}
 
 /** A listener of an event that the core does not know. scriptc keeps an `unknown` only in a closure. */
 type Registration = { event: string; is: (listener: unknown) => boolean; call: Listener; remove: () => void };

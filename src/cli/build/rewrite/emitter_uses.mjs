@@ -1,6 +1,6 @@
 // Turns uses of `process`'s emitter and exit code into uses of the object in emitter.mts.
 /** @import { CallExpression, Node } from "typescript" */
-/** @import { Edits } from "./edits.mjs" */
+/** @import { Edits, Helper } from "./edits.mjs" */
 /** @import { ProcessNames } from "./process_names.mjs" */
 import { access, bare } from "./process_names.mjs";
 import { ts } from "./typescript.mjs";
@@ -36,22 +36,15 @@ function mayBeNoNumber(value) {
 }
 
 export class EmitterUses {
-  /** Whether an edit names the object. */
-  used = false;
   #names;
   #edits;
-  #name;
+  #emitter;
 
-  /** @param {ProcessNames} names @param {Edits} edits @param {string} name What the file calls the object. */
-  constructor(names, edits, name) {
+  /** @param {ProcessNames} names @param {Edits} edits @param {Helper} emitter */
+  constructor(names, edits, emitter) {
     this.#names = names;
     this.#edits = edits;
-    this.#name = name;
-  }
-
-  get object() {
-    this.used = true;
-    return this.#name;
+    this.#emitter = emitter;
   }
 
   /** Edits `node` if it is such a use. Says whether scriptc would have refused it, or run it wrongly.
@@ -84,7 +77,7 @@ export class EmitterUses {
     const flags = ADDING.get(found.method);
     const isUntyped = listener && ts.isFunctionLike(listener) && listener.parameters.some(({ type }) => !type);
     const method = flags !== undefined ? (isUntyped ? "addUntyped" : "add") : REMOVING.includes(found.method) ? "remove" : found.method;
-    if (!found.chained) this.#edits.replace(callee.object, this.object);
+    if (!found.chained) this.#edits.replace(callee.object, this.#emitter.name);
     this.#edits.replaceRange(callee.object.end, call.arguments.pos, `.${method}(${flags === undefined ? "" : `${flags}, `}`);
     const widened = !!listener && this.#widenPromise(listener);
     return widened || found.chained || !this.#compilesExactly(call, found.method);
@@ -127,7 +120,7 @@ export class EmitterUses {
 
   /** @param {Node} node `process.exitCode`, to be read or written. */
   #exitCode(node) {
-    const [{ parent }, { object }] = [node, this];
+    const [parent, object] = [node.parent, this.#emitter.name];
     const operator = ts.isBinaryExpression(parent) && parent.left === node ? parent.operatorToken : undefined;
     const assigns = operator && operator.kind >= ts.SyntaxKind.FirstAssignment && operator.kind <= ts.SyntaxKind.LastAssignment;
     if (!assigns || !ts.isBinaryExpression(parent)) {

@@ -1,16 +1,18 @@
 // Rewrites what Node runs and scriptc does not compile into what it does. No line moves.
 /** @import { Node, SourceFile } from "typescript" */
 import { dirname, relative } from "node:path";
-import { Edits } from "./edits.mjs";
+import { Edits, Helper } from "./edits.mjs";
 import { EmitterUses } from "./emitter_uses.mjs";
 import { logThroughNode } from "./logging.mjs";
+import { followBundle } from "./own_paths.mjs";
 import { PROCESS, ProcessNames } from "./process_names.mjs";
 import { ts } from "./typescript.mjs";
 
 /**
  * @typedef {object} Settings
  * @property {string} entry The main module.
- * @property {string} emitter Where the compiler finds emitter.mts.
+ * @property {string} helpers The folder in which the compiler finds our .mts modules.
+ * @property {boolean} mentionsIsland
  * @property {string[]} logs The places, as FILE:LINE, where scriptc has refused to print a value.
  */
 
@@ -20,32 +22,36 @@ function walk(node, visit) {
   ts.forEachChild(node, (child) => walk(child, visit));
 }
 
-/** The statement that gives `file` the emitter as `name`.
- * @param {SourceFile} file @param {string} name @param {string} module */
-function importing(file, name, module) {
-  const specifier = JSON.stringify(`./${relative(dirname(file.fileName), module)}`);
+/** The statement that gives `file` a helper. @param {SourceFile} file @param {Helper} helper @param {string} folder */
+function importing(file, { module, name }, folder) {
+  const specifier = JSON.stringify(`./${relative(dirname(file.fileName), `${folder}/${module}.mts`)}`);
   const isCommonJs = /\.c[jt]s$/.test(file.fileName) || (file.fileName.endsWith(".js") && !ts.isExternalModule(file));
-  return isCommonJs ? `const { emitter: ${name} } = require(${specifier}); ` : `import { emitter as ${name} } from ${specifier}; `;
+  if (isCommonJs) return `const { ${module}: ${name} } = require(${specifier}); `;
+  return `import { ${module} as ${name} } from ${specifier}; `;
 }
 
 /** A file that scriptc compiles rightly as it is stays as it is.
  * @param {string} path @param {string} text @param {Settings} settings */
 export function rewrite(path, text, settings) {
-  if (!text.includes("process") && settings.logs.length === 0) return text;
-  let name = "process$";
-  while (text.includes(name)) name += "$";
-
+  if (!/process|import\.meta/.test(text) && settings.logs.length === 0) return text;
   const file = ts.createSourceFile(path, text, ts.ScriptTarget.Latest, true);
   const [names, edits] = [new ProcessNames(file), new Edits()];
-  const emitter = new EmitterUses(names, edits, name);
-  const spell = (/** @type {string} */ member) => `${member === "exitCode" ? emitter.object : PROCESS}.${member}`;
+  const [emitter, paths] = [new Helper("emitter", text), new Helper("paths", text)];
+  const emitterUses = new EmitterUses(names, edits, emitter);
+  const spell = (/** @type {string} */ member) => `${member === "exitCode" ? emitter.name : PROCESS}.${member}`;
+  // Only a program that loads Node has a folder of modules in its bundle.
+  const loadsNode = settings.mentionsIsland || process.argv.includes("--dynamic");
+
   let needed = false;
   walk(file, (node) => {
-    if (emitter.rewrite(node)) needed = true;
+    if (emitterUses.rewrite(node)) needed = true;
     if (names.spellOut(node, edits, spell)) needed = true;
     if (logThroughNode(node, settings.logs, names, edits)) needed = true;
+    if (loadsNode && followBundle(node, settings.entry, edits, paths)) needed = true;
   });
   if (!needed) return text;
-  if (emitter.used) edits.insert(file.statements[0].getStart(), importing(file, name, settings.emitter));
+  for (const helper of [emitter, paths].filter(({ isUsed }) => isUsed)) {
+    edits.insert(file.statements[0].getStart(), importing(file, helper, settings.helpers));
+  }
   return edits.applyTo(text);
 }
