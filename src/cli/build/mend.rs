@@ -14,13 +14,16 @@ use serde_json::json;
 use super::refusal::{Diagnostic, diagnostics, reworded};
 use super::scriptc::{self, Compiled, Refusal, Scriptc, TYPE_ERROR};
 use super::sources::find_package;
-use super::stage::{Reader, Source};
+use super::stage::{Reader, Repair, Source};
 use crate::files::replace;
 
 const NODE_TYPES: (&str, &str) = ("@types/node", "24.19.5");
 
 /// scriptc's code for a `tsconfig.json` without `strictNullChecks`.
 const LAX_SETTINGS: &str = "SC0002";
+const IMPLICIT_ANY: &str = "implicitly has an '";
+
+const KEEP_IN_NODE: &str = "keepInNode";
 
 pub fn compile(source: &mut Source, scriptc: &Scriptc, work: &Path) -> Result<Compiled> {
     loop {
@@ -28,11 +31,12 @@ pub fn compile(source: &mut Source, scriptc: &Scriptc, work: &Path) -> Result<Co
             Ok(compiled) => return Ok(compiled),
             Err(error) => error.downcast()?,
         };
+        let report = reworded(&report);
         let errors: Vec<_> = diagnostics(&report).collect();
         if source.reader != Reader::Scriptc
-            || !(supply_defaults(source, &errors)? | log_through_node(source, &errors))
+            || !(ask_for_repairs(source, &errors) || supply_defaults(source, &errors)?)
         {
-            return Err(Refusal(reworded(&report)).into());
+            return Err(Refusal(report).into());
         }
     }
 }
@@ -62,17 +66,31 @@ fn supply_defaults(source: &Source, errors: &[Diagnostic<'_>]) -> Result<bool> {
     let has_own = folder.ancestors().any(|above| above.join("tsconfig.json").is_file());
     if !settings.exists() && (!has_own || any_says(LAX_SETTINGS)) {
         changed |= write(true)?;
-    } else if settings.exists() && any_says("implicitly has an '") {
+    } else if settings.exists() && any_says(IMPLICIT_ANY) {
         // This comes last, as without that check an empty array or a bare `let` gets no type from its uses.
         changed |= write(false)?;
     }
     Ok(changed)
 }
 
-/// Has the lines that print a package's value rewritten. Says whether any is new.
-fn log_through_node(source: &mut Source, errors: &[Diagnostic<'_>]) -> bool {
-    let lines = errors.iter().filter(|error| error.message.contains(" of 'any' values"));
-    let known = source.logs_through_node.len();
-    source.logs_through_node.extend(lines.map(|error| format!("{}:{}", error.file.display(), error.line)));
-    source.logs_through_node.len() > known
+/// Notes each error that the rewriting can remove. Says whether any is new.
+fn ask_for_repairs(source: &mut Source, errors: &[Diagnostic<'_>]) -> bool {
+    let known = source.repairs.len();
+    let has_lost_types = source.repairs.iter().any(|repair| repair.kind == KEEP_IN_NODE);
+    for &Diagnostic { file, line, column, message } in errors {
+        let kind = if message.contains(" of 'any' values") {
+            "printInNode"
+        } else if message.contains("using an 'any' value where") || message.contains("checked cast of 'any'")
+        {
+            KEEP_IN_NODE
+        } else if has_lost_types && message.contains(": Parameter '") && message.contains(IMPLICIT_ANY) {
+            "typeParameter"
+        } else if message.contains(": 'readonly [") {
+            "copyTuple"
+        } else {
+            continue;
+        };
+        source.repairs.insert(Repair { kind, file: file.to_owned(), line, column });
+    }
+    source.repairs.len() > known
 }

@@ -28,7 +28,7 @@ const CURES: &[(&str, &str)] = &[
         "checked cast of 'any'",
         "leave out the cast: await the value as it is, or copy it, as with `Buffer.from`",
     ),
-    ("an 'any' value where", "leave out the type, so that the value stays the package's own"),
+    ("an 'any' value where", "declare what takes it as `any`, so that the value stays the package's own"),
     ("of 'any' values", "print it as text, with `${value}` or `JSON.stringify(value)`"),
     ("write of non-string data", "write it as text, with `${value}`"),
     ("'Error.stack'", "compiled errors have no stack, so print `String(error)`"),
@@ -40,7 +40,7 @@ const CURES: &[(&str, &str)] = &[
     ("'process' is part of", "name `process` at each use, in place of passing it as a value"),
     ("'process.on(", "listen to this event in a package or an #island module"),
     ("'process.", "use it in a package or an #island module, where all of Node's `process` is there"),
-    ("has no scriptc lowering", "use it in a package or an #island module, which run on Node"),
+    ("has no scriptc lowering", "write it in another way, or in a package or an #island module, which run on Node"),
     (
         "SC2011",
         "give the value a type, or `unknown` and a cast: only a program that imports a package can hold an `any`",
@@ -52,7 +52,7 @@ const CURES: &[(&str, &str)] = &[
 pub struct Diagnostic<'a> {
     pub file: &'a Path,
     pub line: usize,
-    column: usize,
+    pub column: usize,
     /// The code and the message's first line.
     pub message: &'a str,
 }

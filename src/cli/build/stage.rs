@@ -21,9 +21,9 @@ const PRELOAD: [(&str, &str); 8] = [
     ("preload.mjs", include_str!("rewrite/preload.mjs")),
     ("edits.mjs", include_str!("rewrite/edits.mjs")),
     ("emitter_uses.mjs", include_str!("rewrite/emitter_uses.mjs")),
-    ("logging.mjs", include_str!("rewrite/logging.mjs")),
     ("own_paths.mjs", include_str!("rewrite/own_paths.mjs")),
     ("process_names.mjs", include_str!("rewrite/process_names.mjs")),
+    ("repairs.mjs", include_str!("rewrite/repairs.mjs")),
     ("rewrite.mjs", include_str!("rewrite/rewrite.mjs")),
     ("typescript.mjs", include_str!("rewrite/typescript.mjs")),
 ];
@@ -43,10 +43,18 @@ pub struct Source {
     pub original: PathBuf,
     pub mentions_island: bool,
     pub reader: Reader,
-    /// The places, as FILE:LINE, where scriptc has refused to print a package's value.
-    pub logs_through_node: BTreeSet<String>,
+    pub repairs: BTreeSet<Repair>,
     stage: PathBuf,
     preload: PathBuf,
+}
+
+/// A change that `rewrite/repairs.mjs` is to make, at a place in the user's own text.
+#[derive(PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+pub struct Repair {
+    pub kind: &'static str,
+    pub file: PathBuf,
+    pub line: usize,
+    pub column: usize,
 }
 
 /// Who will read the program.
@@ -71,7 +79,7 @@ impl Source {
             original,
             mentions_island: reach.mentions_island,
             reader,
-            logs_through_node: BTreeSet::new(),
+            repairs: BTreeSet::new(),
             stage: work.join(if reader == Reader::Node { "for-node" } else { "for-scriptc" }),
             preload: work.join("rewrite"),
         };
@@ -111,7 +119,7 @@ impl Source {
                 "entry": self.original.to_string_lossy(),
                 "helpers": self.helpers().to_string_lossy(),
                 "mentionsIsland": self.mentions_island,
-                "logs": self.logs_through_node,
+                "repairs": self.repairs,
             })
         });
         node.env("PROCSTATE_REWRITE", json!(settings).to_string());

@@ -7,7 +7,9 @@ export class Edits {
 
   /** @param {number} start @param {number} end @param {string} text */
   replaceRange(start, end, text) {
-    this.#list.push({ start, end, text });
+    // Two refusals may call for one change.
+    const isMade = this.#list.some((edit) => edit.start === start && edit.end === end && edit.text === text);
+    if (!isMade) this.#list.push({ start, end, text });
   }
 
   /** @param {Node} node @param {string} text */

@@ -86,19 +86,10 @@ export class EmitterUses {
   /** A function that takes a promise cannot be a listener, but one that takes anything can.
    * @param {Node} listener */
   #widenPromise(listener) {
-    const type = this.#functionOf(listener)?.parameters[1]?.type;
+    const type = this.#names.functionOf(listener)?.parameters[1]?.type;
     if (!type || !ts.isTypeReferenceNode(type) || type.typeName.getText() !== "Promise") return false;
     this.#edits.replace(type, "unknown");
     return true;
-  }
-
-  /** The function that `listener` is, or names for good in this file. @param {Node} listener */
-  #functionOf(listener) {
-    const declaration = ts.isIdentifier(listener) ? this.#names.declarationOf(listener) : listener;
-    const isConstant = declaration && ts.isVariableDeclaration(declaration) && declaration.parent.flags & ts.NodeFlags.Const;
-    const found = isConstant && !declaration.type ? declaration.initializer : declaration;
-    if (!found) return undefined;
-    return ts.isArrowFunction(found) || ts.isFunctionExpression(found) || ts.isFunctionDeclaration(found) ? found : undefined;
   }
 
   /** scriptc wraps a listener of any other shape than its own, and the wrapper has no arguments to
@@ -109,7 +100,7 @@ export class EmitterUses {
     const isPlain = /^[\w$.]+$/.test(call.expression.getText()) && ts.isExpressionStatement(call.parent);
     if (!isPlain || !listener || !["on", "once", ...REMOVING].includes(method)) return false;
     if (COMPILED_EVENTS.includes(event)) return event !== "warning" || method !== "once";
-    const found = this.#functionOf(listener);
+    const found = this.#names.functionOf(listener);
     if (!found?.body || found.parameters.length > (COMPILED_PARAMETERS.get(event) ?? -1)) return false;
     // Nothing can name a function that is written in place, so its identity does not count.
     if (found === listener && !found.name) return true;

@@ -29,9 +29,9 @@ function read(path, options) {
   const place = locate(path);
   const text = readFileSync(place, options);
   if (typeof path !== "string" || typeof text !== "string") return text;
-  // Node skips a byte order mark in JSON, and scriptc does not.
-  if (path.endsWith(".json")) return text.replace(/^\uFEFF/, "");
-  return settings && place === path && isOwnSource(path) ? rewrite(path, text, settings) : text;
+  // Node skips a byte order mark everywhere, and scriptc only in sources.
+  const clean = text.replace(/^\uFEFF/, "");
+  return settings && place === path && isOwnSource(path) ? rewrite(path, clean, settings) : clean;
 }
 
 /** @param {any} path */

@@ -1,5 +1,5 @@
 // Works out which expressions of one file mean `process`, or a member of it.
-/** @import { Declaration, Identifier, Node, SourceFile, TypeChecker, VariableDeclaration } from "typescript" */
+/** @import { Declaration, MemberName, Node, SourceFile, TypeChecker, VariableDeclaration } from "typescript" */
 /** @import { Edits } from "./edits.mjs" */
 import { ts } from "./typescript.mjs";
 
@@ -49,13 +49,22 @@ export class ProcessNames {
     this.#checker = ts.createProgram([file.fileName], options, host).getTypeChecker();
   }
 
-  /** @param {Identifier} name @returns {Declaration | undefined} */
+  /** @param {MemberName} name @returns {Declaration | undefined} */
   declarationOf(name) {
     const symbol = ts.isShorthandPropertyAssignment(name.parent)
       ? this.#checker.getShorthandAssignmentValueSymbol(name.parent)
       : this.#checker.getSymbolAtLocation(name);
     // In a JavaScript file, an assignment to a global's member counts as a declaration of the global.
     return symbol?.declarations?.find((found) => !ts.isIdentifier(found) && !ts.isSourceFile(found));
+  }
+
+  /** The function that `node` is, or names for good in this file. @param {Node} node */
+  functionOf(node) {
+    const declaration = ts.isIdentifier(node) ? this.declarationOf(node) : node;
+    const isConstant = declaration && ts.isVariableDeclaration(declaration) && declaration.parent.flags & ts.NodeFlags.Const;
+    const found = isConstant && !declaration.type ? declaration.initializer : declaration;
+    if (!found) return undefined;
+    return ts.isArrowFunction(found) || ts.isFunctionExpression(found) || ts.isFunctionDeclaration(found) ? found : undefined;
   }
 
   /** @param {Node} node @param {string[]} names */

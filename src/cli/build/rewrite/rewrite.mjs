@@ -3,9 +3,9 @@
 import { dirname, relative } from "node:path";
 import { Edits, Helper } from "./edits.mjs";
 import { EmitterUses } from "./emitter_uses.mjs";
-import { logThroughNode } from "./logging.mjs";
 import { followBundle } from "./own_paths.mjs";
 import { PROCESS, ProcessNames } from "./process_names.mjs";
+import { makeRepair } from "./repairs.mjs";
 import { ts } from "./typescript.mjs";
 
 /**
@@ -13,7 +13,7 @@ import { ts } from "./typescript.mjs";
  * @property {string} entry The main module.
  * @property {string} helpers The folder in which the compiler finds our .mts modules.
  * @property {boolean} mentionsIsland
- * @property {string[]} logs The places, as FILE:LINE, where scriptc has refused to print a value.
+ * @property {import("./repairs.mjs").Repair[]} repairs
  */
 
 /** Visits every node under `node`, outermost first. @param {Node} node @param {(node: Node) => void} visit */
@@ -33,7 +33,8 @@ function importing(file, { module, name }, folder) {
 /** A file that scriptc compiles rightly as it is stays as it is.
  * @param {string} path @param {string} text @param {Settings} settings */
 export function rewrite(path, text, settings) {
-  if (!/process|import\.meta/.test(text) && settings.logs.length === 0) return text;
+  const repairs = settings.repairs.filter(({ file }) => file === path);
+  if (!/process|import\.meta/.test(text) && repairs.length === 0) return text;
   const file = ts.createSourceFile(path, text, ts.ScriptTarget.Latest, true);
   const [names, edits] = [new ProcessNames(file), new Edits()];
   const [emitter, paths] = [new Helper("emitter", text), new Helper("paths", text)];
@@ -42,16 +43,16 @@ export function rewrite(path, text, settings) {
   // Only a program that loads Node has a folder of modules in its bundle.
   const loadsNode = settings.mentionsIsland || process.argv.includes("--dynamic");
 
-  let needed = false;
+  let needed = repairs.length > 0;
   walk(file, (node) => {
     if (emitterUses.rewrite(node)) needed = true;
     if (names.spellOut(node, edits, spell)) needed = true;
-    if (logThroughNode(node, settings.logs, names, edits)) needed = true;
     if (loadsNode && followBundle(node, settings.entry, edits, paths)) needed = true;
   });
   if (!needed) return text;
-  for (const helper of [emitter, paths].filter(({ isUsed }) => isUsed)) {
-    edits.insert(file.statements[0].getStart(), importing(file, helper, settings.helpers));
-  }
-  return edits.applyTo(text);
+  for (const repair of repairs) makeRepair(file, repair, names, edits);
+  const imports = [emitter, paths].filter(({ isUsed }) => isUsed).map((helper) => importing(file, helper, settings.helpers));
+  // Comments before the first statement may be directives, which count only there.
+  const [start, edited] = [file.statements[0].getStart(), edits.applyTo(text)];
+  return edited.slice(0, start) + imports.join("") + edited.slice(start);
 }
