@@ -1,18 +1,20 @@
-//! The scriptc example, and bundles that run after they are moved.
+//! The scriptc example, and bundles and runtime folders that run after they are moved.
 
 #![cfg(feature = "cli")]
 
 mod support;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::os::unix::fs::symlink;
-use std::path::Path;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
-use support::{Run, Scratch, installation, procstate, repo};
+use support::{Run, Scratch, installation, procstate, repo, wrapped};
 
 /// Asks the example for a version and stops it. Returns the files that it had mapped.
 fn serve_and_stop(binary: &Path) -> String {
@@ -103,4 +105,129 @@ fn a_bundle_has_the_modules_that_the_program_can_reach() {
     let libnode = installation().libnode;
     fs::remove_file(elsewhere.join("dist/main.island/lib").join(libnode.file_name().unwrap())).unwrap();
     run().stdout_has("libnode.so").stdout_has("procstate build");
+}
+
+/// The mode and the contents of everything under `folder`.
+fn contents(folder: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
+    let items = walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap);
+    let described = items.map(|item| {
+        let mode = item.metadata().unwrap().permissions().mode() & 0o7777;
+        (
+            item.path().strip_prefix(folder).unwrap().to_owned(),
+            (mode, fs::read(item.path()).unwrap_or_default()),
+        )
+    });
+    described.collect()
+}
+
+/// `program` with no home and no tools. Only root can also make it another user's.
+fn as_a_stranger(program: &Path, folder: &Scratch) -> Command {
+    fs::set_permissions(folder.path(), fs::Permissions::from_mode(0o755)).unwrap();
+    let mut command = Command::new(program);
+    command.env_clear().env("PATH", "/nowhere").current_dir("/");
+    if rustix::process::geteuid().is_root() {
+        command.uid(65534).gid(65534);
+    }
+    command
+}
+
+#[test]
+fn a_workspaces_bundle_is_small_public_repeatable_and_holds_no_secret() {
+    let (project, elsewhere) = (Scratch::new(), Scratch::new());
+    project.write("package.json", r#"{"workspaces":["packages/*"]}"#);
+    project.write(
+        "packages/app/package.json",
+        r#"{"type":"module","dependencies":{"shared":"*","unused":"1"}}"#,
+    );
+    project.write(
+        "packages/app/main.ts",
+        "import { readFileSync } from 'node:fs';\nimport { join } from 'node:path';\n\
+         import { greet } from 'shared';\nimport { page } from './pages.ts';\n\
+         import type { Unused } from 'unused';\nconst settings: Unused = './.env';\n\
+         console.log(greet(readFileSync(join(import.meta.dirname, 'public', 'a.txt'), 'utf8')), page(), settings);",
+    );
+    project.write(
+        "packages/app/pages.ts",
+        "import { readFileSync } from 'node:fs';\nimport { fileURLToPath } from 'node:url';\n\
+         export const page = () => readFileSync(fileURLToPath(new URL('b.txt', import.meta.url)), 'utf8');",
+    );
+    project.write(
+        "packages/shared/package.json",
+        r#"{"name":"shared","main":"lib/index.js","files":["lib","words"]}"#,
+    );
+    project.write("packages/shared/lib/index.d.ts", "export function greet(name: string): string;");
+    project.write(
+        "packages/shared/lib/index.js",
+        "exports.greet = (name) => require('fs').readFileSync([__dirname.slice(0, -4), 'words'].join('/')) + name;",
+    );
+    project.write("node_modules/unused/package.json", r#"{"name":"unused"}"#);
+    project.write("node_modules/unused/index.d.ts", "export type Unused = string;");
+    symlink("../packages/shared", project.join("node_modules/shared")).unwrap();
+    for name in [
+        "app/public/a.txt",
+        "app/b.txt",
+        "shared/words",
+        "app/.env",
+        "app/.wanted",
+        "shared/lib/.env",
+        "shared/notes",
+    ] {
+        let path = project.write(format!("packages/{name}"), format!("[{name}]"));
+        fs::set_permissions(path, fs::Permissions::from_mode(0o600)).unwrap();
+    }
+
+    let [first, second] = ["first", "second"].map(|name| {
+        let mut build = procstate();
+        build.args(["build", "main.ts", "--include", ".wanted", "--bundle"]).arg(elsewhere.join(name));
+        build.current_dir(project.join("packages/app"));
+        let built = wrapped(&["sh", "-c", r#"umask 077; exec "$@""#, "sh"], &build).run().exits(0);
+        built.stdout_has("MB  Node ").stdout_has("MB  shared\n").stderr_has(".env is hidden");
+        contents(&elsewhere.join(name))
+    });
+    drop(project);
+    assert!(
+        first == second,
+        "{:?}",
+        first.keys().filter(|path| first.get(*path) != second.get(*path)).collect::<Vec<_>>()
+    );
+    assert!(first.values().all(|(mode, _)| [0o644, 0o755, 0o777].contains(mode)));
+    let has_bytes = first.iter().filter(|(_, (_, bytes))| !bytes.is_empty());
+    let modules =
+        has_bytes.filter_map(|(path, _)| path.strip_prefix("main.island/modules/packages").ok()?.to_str());
+    assert_eq!(
+        modules.collect::<Vec<_>>().join(" "),
+        "app/.wanted app/b.txt app/package.json app/public/a.txt \
+         shared/lib/index.d.ts shared/lib/index.js shared/package.json shared/words"
+    );
+    assert!(!first.keys().any(|path| path.ends_with("unused")));
+    assert!(
+        first.values().map(|(_, bytes)| bytes.len()).sum::<usize>()
+            < 110_000_000 + first[Path::new("main")].1.len()
+    );
+
+    let ran = as_a_stranger(&elsewhere.join("first/main"), &elsewhere).run().exits(0);
+    assert_eq!(ran.stdout, "[shared/words][app/public/a.txt] [app/b.txt] ./.env\n");
+}
+
+#[test]
+fn a_host_loads_node_from_its_runtime_folder() {
+    let folder = Scratch::new();
+    let write = |name| procstate().arg("runtime").arg(folder.join(name)).run();
+    folder.write("mine/notes", "kept");
+    write("mine").exits(2).stderr_has("holds something else");
+    write("written").exits(0).stdout_has(" MB");
+    fs::rename(folder.join("written"), folder.join("runtime")).unwrap();
+
+    // `procstate run` is a Rust host like any other.
+    fs::copy(procstate().get_program(), folder.join("host")).unwrap();
+    let run = || {
+        let script = "crypto.randomUUID() && new Intl.NumberFormat('de').format(1e3) + process.execPath";
+        as_a_stranger(&folder.join("host"), &folder)
+            .env("PROCSTATE_RUNTIME", folder.join("runtime"))
+            .args(["run", "-p", script])
+            .run()
+    };
+    run().exits(0).stdout_has("1.000/").stdout_has("/runtime/bin/node\n");
+    fs::write(folder.join("runtime/libscr_node_bridge.so"), "cut").unwrap();
+    run().exits(2).stderr_has("libscr_node_bridge.so is truncated").stderr_has("procstate runtime");
 }

@@ -1,116 +1,75 @@
-//! Copies all that a binary's island needs into one folder beside it.
+//! Puts all that a binary needs of Node and of its packages into one folder beside it.
 
-use std::collections::BTreeSet;
-use std::fs;
-use std::os::unix::fs::symlink;
+mod modules;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use procstate::internal::Installation;
-use walkdir::WalkDir;
+use procstate::internal::RuntimeFolder;
 
 use super::adapter::Locations;
 use super::sources::{Reach, normalized};
+use crate::runtime::{self, megabytes, size};
+use crate::terminal;
+use modules::Modules;
 
-/// Fills `BINARY.island`, and returns its locations as the binary sees them.
-pub fn write(binary: &Path, entry: &Path, extra: &[PathBuf]) -> Result<Locations> {
-    let node = Installation::find()?;
-    let bridge = node.bridge()?;
-    let bundle = binary.with_file_name("");
-    let mut reach = Reach::for_bundling(entry, &bundle);
-    for path in extra {
-        reach.include(&path.canonicalize().with_context(|| format!("cannot include {}", path.display()))?);
-    }
-    reach.files.remove(entry);
+/// How many packages the report names.
+const LARGEST: usize = 5;
 
-    let staging = tempfile::tempdir_in(&bundle)?;
-    let new = staging.path().join("new");
-    let name = |path: &Path| PathBuf::from(path.file_name().unwrap_or_default());
-    copy(&bridge, &new.join(name(&bridge)))?;
-    copy(&node.node, &new.join("bin/node"))?;
-    copy_libraries(&[&bridge, &node.node], &node.prefix.join("lib"), &new.join("lib"))?;
-    let base = copy_modules(&reach, entry, &new.join("modules"))?;
-
-    let folder = binary.with_added_extension("island");
-    if folder.exists() {
-        fs::rename(&folder, staging.path().join("old"))?;
-    }
-    fs::rename(&new, &folder)?;
-    let folder = name(&folder);
-    Ok(Locations {
-        base: folder.join("modules").join(base),
-        bridge: folder.join(name(&bridge)),
-        libnode: folder.join("lib").join(name(&node.libnode)),
-        node: folder.join("bin/node"),
-    })
+/// The folder `BINARY.island`.
+pub struct Bundle {
+    /// As the binary sees them.
+    pub locations: Locations,
+    binary: PathBuf,
+    node_version: String,
+    modules: Modules,
 }
 
-fn copy(from: &Path, to: &Path) -> Result<()> {
-    fs::create_dir_all(to.with_file_name(""))?;
-    fs::copy(from, to).with_context(|| format!("cannot copy {} into the bundle", from.display()))?;
-    Ok(())
-}
-
-/// Copies the libraries in `from` that `users` need, directly or not. The rest are the system's.
-fn copy_libraries(users: &[&Path], from: &Path, to: &Path) -> Result<()> {
-    let mut waiting: Vec<_> = users.iter().map(|user| user.to_path_buf()).collect();
-    while let Some(user) = waiting.pop() {
-        for name in needed(&user).with_context(|| format!("cannot read {}", user.display()))? {
-            let (library, target) = (from.join(&name), to.join(&name));
-            if library.exists() && !target.exists() {
-                copy(&library, &target)?;
-                waiting.push(library);
-            }
+impl Bundle {
+    pub fn write(binary: &Path, entry: &Path, extra: &[PathBuf]) -> Result<Self> {
+        let mut reach = Reach::for_bundling(entry, &binary.with_file_name(""));
+        for path in extra {
+            path.metadata().with_context(|| format!("cannot include {}", path.display()))?;
+            reach.include(&normalized(&std::path::absolute(path)?));
         }
-    }
-    Ok(())
-}
-
-fn needed(path: &Path) -> Result<Vec<String>> {
-    let bytes = fs::read(path)?;
-    let file = elf::ElfBytes::<elf::endian::AnyEndian>::minimal_parse(&bytes)?;
-    let (Some(dynamic), Some((_, names))) = (file.dynamic()?, file.dynamic_symbol_table()?) else {
-        return Ok(Vec::new());
-    };
-    let entries = dynamic.iter().filter(|entry| entry.d_tag == elf::abi::DT_NEEDED);
-    entries.map(|entry| Ok(names.get(entry.d_val() as usize)?.to_owned())).collect()
-}
-
-/// Copies the modules so that they keep their places among each other, and returns the place of
-/// the program's folder.
-fn copy_modules(reach: &Reach, entry: &Path, to: &Path) -> Result<PathBuf> {
-    // A package that is a link, as pnpm and workspaces make them, finds its own packages from where
-    // it really is. So it is copied there and linked again.
-    let packages = reach.packages.iter().map(|package| Ok((package, package.canonicalize()?)));
-    let packages: Vec<_> = packages.collect::<Result<_>>()?;
-    let real_packages: BTreeSet<_> = packages.iter().map(|(_, real)| real).collect();
-
-    let all = || reach.files.iter().chain(&reach.packages).chain(real_packages.iter().copied());
-    let mut folders = entry.ancestors().skip(1);
-    let root = folders.find(|folder| all().all(|path| path.starts_with(folder))).unwrap_or(Path::new("/"));
-    let placed = |path: &Path| to.join(path.strip_prefix(root).unwrap_or(path));
-
-    for file in &reach.files {
-        copy(file, &placed(file))?;
-    }
-    for package in real_packages.iter() {
-        let walk = WalkDir::new(package).follow_links(true).into_iter();
-        let own = |item: &walkdir::DirEntry| {
-            item.depth() != 1 || !["node_modules", ".git"].iter().any(|name| item.file_name() == *name)
-        };
-        for item in walk.filter_entry(own).flatten().filter(|item| item.file_type().is_file()) {
-            if !placed(item.path()).exists() {
-                copy(item.path(), &placed(item.path()))?;
-            }
+        for file in &reach.hidden {
+            terminal::warning(format_args!(
+                "{} is hidden, so only --include puts it in the bundle",
+                file.display()
+            ));
         }
+
+        let folder = binary.with_added_extension("island");
+        let (node, modules) = runtime::replace_folder(&folder, |new| {
+            let node = runtime::write(new)?;
+            let modules = Modules::copy(&reach, entry, &new.join("modules"), &node)?;
+            Ok((node, modules))
+        })?;
+        let name = Path::new(folder.file_name().unwrap_or_default());
+        let places = RuntimeFolder::new(name, node.module_version);
+        let base = name.join("modules").join(&modules.base);
+        let locations =
+            Locations { base, bridge: places.bridge(), libnode: places.libnode(), node: places.node() };
+        Ok(Self { locations, binary: binary.to_owned(), node_version: node.version, modules })
     }
-    for (link, real) in packages.iter().filter(|(link, _)| !placed(link).exists()) {
-        let folder = normalized(&link.join(".."));
-        let up: PathBuf = folder.strip_prefix(root)?.iter().map(|_| "..").collect();
-        fs::create_dir_all(placed(&folder))?;
-        symlink(up.join(real.strip_prefix(root)?), placed(link))?;
+
+    /// Prints what the size is made of, once the binary is there too.
+    pub fn report(&self) {
+        let (binary, folder) = (size(&self.binary), size(&self.binary.with_added_extension("island")));
+        let Modules { own_bytes, package_bytes, .. } = &self.modules;
+        let packages: u64 = package_bytes.iter().map(|(bytes, _)| bytes).sum();
+        let row = |bytes, what: &str| anstream::println!("{:>10}  {what}", megabytes(bytes));
+
+        row(binary, "the binary");
+        row(folder - packages - own_bytes, &format!("Node {}", self.node_version));
+        row(*own_bytes, "the project's files");
+        let (largest, rest) = package_bytes.split_at(LARGEST.min(package_bytes.len()));
+        for (bytes, name) in largest {
+            row(*bytes, &terminal::safe_path(name).to_string());
+        }
+        if !rest.is_empty() {
+            row(rest.iter().map(|(bytes, _)| bytes).sum(), &format!("{} more of its packages", rest.len()));
+        }
+        row(binary + folder, &format!("in all, in {}", terminal::safe_path(&self.binary.with_file_name(""))));
     }
-    let base = entry.with_file_name("");
-    fs::create_dir_all(placed(&base))?;
-    Ok(base.strip_prefix(root)?.to_owned())
 }
