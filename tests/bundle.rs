@@ -220,14 +220,21 @@ fn a_host_loads_node_from_its_runtime_folder() {
 
     // `procstate run` is a Rust host like any other.
     fs::copy(procstate().get_program(), folder.join("host")).unwrap();
-    let run = || {
-        let script = "crypto.randomUUID() && new Intl.NumberFormat('de').format(1e3) + process.execPath";
+    let run = |arguments: &[&str]| {
         as_a_stranger(&folder.join("host"), &folder)
             .env("PROCSTATE_RUNTIME", folder.join("runtime"))
-            .args(["run", "-p", script])
+            .current_dir(folder.path())
+            .arg("run")
+            .args(arguments)
             .run()
     };
-    run().exits(0).stdout_has("1.000/").stdout_has("/runtime/bin/node\n");
+    let stock = Command::new(installation().node).arg(repo("tests/fixtures/uses_icu.cjs")).run().exits(0);
+    fs::copy(repo("tests/fixtures/uses_icu.cjs"), folder.join("uses_icu.cjs")).unwrap();
+    assert_eq!(run(&["uses_icu.cjs"]).exits(0).stdout, stock.stdout);
+    run(&["-p", "process.execPath"]).exits(0).stdout_has("/runtime/bin/node\n");
     fs::write(folder.join("runtime/libscr_node_bridge.so"), "cut").unwrap();
-    run().exits(2).stderr_has("libscr_node_bridge.so is truncated").stderr_has("procstate runtime");
+    run(&["-e", "0"])
+        .exits(2)
+        .stderr_has("libscr_node_bridge.so is truncated")
+        .stderr_has("procstate runtime");
 }

@@ -4,20 +4,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::build::embedded;
-use crate::files::replace;
+use crate::build::island_files;
 use crate::package_json::{FOLDER, Package, SPECIFIER};
 use crate::{Status, terminal};
-
-/// Each file of `#island`, and the embedded source that it is a copy of.
-const FILES: [(&str, &str); 3] = [
-    ("island.ts", "src/scriptc/island/island.ts"),
-    ("island.mjs", "src/scriptc/island/island.mjs"),
-    ("island_calls.cjs", "bootstrap-js/island_calls.cjs"),
-];
-
-/// How `island.mjs` finds the folder that specifiers resolve from.
-const PROGRAM_FOLDER: &str = "dirname(realpathSync(process.argv[1]))";
 
 /// Set up `#island` in the current folder, so that one .ts file runs in Node and compiles with scriptc
 #[derive(clap::Args)]
@@ -36,7 +25,7 @@ pub fn main(_: Args) -> Result<Status> {
     if !package.fields.contains_key("type") && !has_scripts(folder) {
         package.make_module();
     }
-    let changed = write_island(folder, None)? | package.write(folder)?;
+    let changed = island_files::write(folder, None)? | package.write(folder)?;
     if !package.is_module() {
         terminal::warning(
             "package.json does not say \"type\": \"module\", so Node may run a .ts file as CommonJS.\n\
@@ -55,18 +44,4 @@ fn has_scripts(folder: &Path) -> bool {
         .filter_entry(|item| item.depth() == 0 || own(item.file_name().as_encoded_bytes()))
         .flatten()
         .any(|item| item.path().extension().is_some_and(|extension| extension == "js"))
-}
-
-/// Writes the files of `#island`, and says whether any changed. With `base`, Node resolves
-/// specifiers from there instead of from the running program's folder.
-pub fn write_island(folder: &Path, base: Option<&Path>) -> Result<bool> {
-    let mut changed = false;
-    for (name, source) in FILES {
-        let mut text = String::from_utf8_lossy(embedded::file(source)).into_owned();
-        if let Some(base) = base {
-            text = text.replace(PROGRAM_FOLDER, &serde_json::to_string(base)?);
-        }
-        changed |= replace(&folder.join(FOLDER).join(name), text.as_bytes())?;
-    }
-    Ok(changed)
 }

@@ -1,5 +1,7 @@
 //! `procstate runtime`: writes Node and the bridge into a folder that works on another machine.
 
+mod icu;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +9,8 @@ use anyhow::{Context, Result, ensure};
 use procstate::internal::{Installation, RuntimeFolder, Tool};
 use rustix::fs::Mode;
 
-use crate::{Status, terminal};
+use crate::status::Status;
+use crate::terminal;
 
 const STRIP_CURE: &str = "Install binutils, or name a strip in STRIP.";
 
@@ -68,7 +71,9 @@ pub fn replace_folder<T>(folder: &Path, fill: impl FnOnce(&Path) -> Result<T>) -
 pub fn write(folder: &Path) -> Result<Installation> {
     let node = Installation::find()?;
     let runtime = RuntimeFolder::new(folder, node.module_version);
-    let mut waiting = vec![(node.bridge()?, runtime.bridge()), (node.node.clone(), runtime.node())];
+    let bridge = node.bridge()?;
+    let snapshot = bridge.with_file_name("startup.snapshot");
+    let mut waiting = vec![(bridge, runtime.bridge()), (node.node.clone(), runtime.node())];
     while let Some((from, to)) = waiting.pop() {
         if to.exists() {
             continue;
@@ -81,6 +86,9 @@ pub fn write(folder: &Path) -> Result<Installation> {
         // The rest are the system's.
         waiting.extend(libraries.filter(|(library, _)| library.exists()));
     }
+    if snapshot.exists() {
+        fs::write(runtime.bridge().with_file_name("startup.snapshot"), fs::read(snapshot)?)?;
+    }
     fs::write(RuntimeFolder::manifest(folder), serde_json::to_string(&runtime)? + "\n")?;
     Ok(node)
 }
@@ -91,10 +99,13 @@ fn copy_program(from: &Path, to: &Path, prefix: &Path) -> Result<Vec<String>> {
     let strip = Tool::new("strip to make Node smaller", "strip", STRIP_CURE).or_from_env("STRIP");
     strip.run("stripping", STRIP_CURE, |strip| strip.arg("--strip-unneeded").arg("-o").arg(to).arg(from))?;
     let mut bytes = fs::read(to)?;
-    // OpenSSL has its prefix compiled in, and Node does not start if it may not look there.
-    if to.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"libcrypto.")) {
+    let name = to.file_name().unwrap_or_default().as_encoded_bytes();
+    if name.starts_with(b"libcrypto.") {
+        // OpenSSL has its prefix compiled in, and would read its settings from the builder's cache.
         move_prefix(&mut bytes, prefix.as_os_str().as_encoded_bytes());
         fs::write(to, &bytes)?;
+    } else if name.starts_with(b"libicudata.") {
+        icu::trim(to)?;
     }
     fs::set_permissions(to, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
     needed(&bytes)

@@ -6,6 +6,7 @@ pub mod cases;
 mod cc;
 mod compiled;
 pub mod embedded;
+pub mod island_files;
 pub mod library;
 mod mend;
 pub mod observed;
@@ -20,6 +21,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::Status;
+use bundle::Bundle;
 use cases::Runtime;
 pub use cc::{C_CURE, c_compiler, compile_c};
 pub use program::Program;
@@ -38,7 +40,7 @@ pub struct Args {
     /// Where to write the binary
     #[arg(short, long, value_name = "OUT", required_unless_present = "bundle")]
     out: Option<PathBuf>,
-    /// Write the binary into this folder, with Node and the island's modules
+    /// Write the binary into this folder, with Node and the modules that it loads
     #[arg(long, value_name = "DIR")]
     bundle: Option<PathBuf>,
     /// Put this file or folder in the bundle too, for a path that the program computes
@@ -62,11 +64,13 @@ pub fn main(args: Args) -> Result<Status> {
         })?;
     let mut out = args.out.as_deref().map(|out| program.destination(out)).transpose()?;
     if let Some(folder) = &args.bundle {
+        crate::runtime::create_files_for_all_users();
         let name = out.as_deref().map_or(args.file.file_stem(), Path::file_name).unwrap_or_default();
         let binary = program.destination(&folder.join(name))?;
-        let write = || bundle::write(&binary, &program.source.original, &args.include);
-        let island = program.compiled.uses_island().then(write).transpose()?;
-        program.link(&binary, Runtime::Procstate, island.as_ref())?;
+        let write = || Bundle::write(&binary, &program.source.original, &args.include);
+        let bundle = program.compiled.uses_island().then(write).transpose()?;
+        program.link(&binary, Runtime::Procstate, bundle.as_ref().map(|bundle| &bundle.locations))?;
+        bundle.inspect(Bundle::report);
         out.take_if(|out| *out == binary);
     }
     if let Some(out) = out {

@@ -24,10 +24,7 @@ const CURES: &[(&str, &str)] = &[
         "into dynamically-executed",
         "pass plain data, a function or bytes, such as `[...map]` for a Map or a record of an object's fields",
     ),
-    (
-        "checked cast of 'any'",
-        "leave out the cast: await the value as it is, or copy it, as with `Buffer.from`",
-    ),
+    ("checked cast of 'any'", "leave out the cast, and use the value as it is"),
     ("an 'any' value where", "declare what takes it as `any`, so that the value stays the package's own"),
     ("of 'any' values", "print it as text, with `${value}` or `JSON.stringify(value)`"),
     ("write of non-string data", "write it as text, with `${value}`"),
@@ -40,7 +37,10 @@ const CURES: &[(&str, &str)] = &[
     ("'process' is part of", "name `process` at each use, in place of passing it as a value"),
     ("'process.on(", "listen to this event in a package or an #island module"),
     ("'process.", "use it in a package or an #island module, where all of Node's `process` is there"),
-    ("has no scriptc lowering", "write it in another way, or in a package or an #island module, which run on Node"),
+    (
+        "has no scriptc lowering",
+        "write it in another way, or in a package or an #island module, which run on Node",
+    ),
     (
         "SC2011",
         "give the value a type, or `unknown` and a cast: only a program that imports a package can hold an `any`",

@@ -12,9 +12,10 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
+use super::island_files;
 use super::sources::{Reach, is_installed, is_source, package_root};
+use crate::files;
 use crate::package_json::{FOLDER, Package};
-use crate::{files, init};
 
 /// The modules that run in scriptc's process. The first imports the rest.
 const PRELOAD: [(&str, &str); 8] = [
@@ -95,7 +96,7 @@ impl Source {
             }
             if reach.mentions_island {
                 package.add_island()?;
-                init::write_island(&root, source.original.parent())?;
+                island_files::write(&root, source.original.parent())?;
             }
             package.make_module();
             package.write(&root)?;
