@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use procstate::internal::{Installation, RuntimeFolder, Tool};
+use procstate::internal::{Installation, RuntimeFolder, SNAPSHOT_FILE, Tool};
 use rustix::fs::Mode;
 
 use crate::status::Status;
@@ -72,7 +72,7 @@ pub fn write(folder: &Path) -> Result<Installation> {
     let node = Installation::find()?;
     let runtime = RuntimeFolder::new(folder, node.module_version);
     let bridge = node.bridge()?;
-    let snapshot = bridge.with_file_name("startup.snapshot");
+    let snapshot = bridge.with_file_name(SNAPSHOT_FILE);
     let mut waiting = vec![(bridge, runtime.bridge()), (node.node.clone(), runtime.node())];
     while let Some((from, to)) = waiting.pop() {
         if to.exists() {
@@ -87,7 +87,7 @@ pub fn write(folder: &Path) -> Result<Installation> {
         waiting.extend(libraries.filter(|(library, _)| library.exists()));
     }
     if snapshot.exists() {
-        fs::write(runtime.bridge().with_file_name("startup.snapshot"), fs::read(snapshot)?)?;
+        fs::write(folder.join(SNAPSHOT_FILE), fs::read(snapshot)?)?;
     }
     fs::write(RuntimeFolder::manifest(folder), serde_json::to_string(&runtime)? + "\n")?;
     Ok(node)
