@@ -24,10 +24,13 @@
  * @property {(key: number, code?: number) => void} traceEmit
  * @property {(key: number, id: number) => void} traceCall
  * @property {(value?: number, site?: string) => void} traceExitCode
- * @property {(pid: number, program: string) => void} traceSpawn
+ * @property {(pid: number, program: string, site?: string) => void} traceSpawn
  * @property {(pid: number, code?: number, signal?: string) => void} traceReap
  * @property {(bytes: number) => void} traceOutput
- * @property {(fromPromise: boolean, message: string) => void} traceUncaught
+ * @property {(fromPromise: boolean, message: string, site?: string) => void} traceUncaught
+ * @property {() => number} isDetailed Whether the trace is for `procstate why`.
+ * @property {(json: string) => void} traceDetail
+ * @property {() => void} traceEnding
  */
 
 /** @type {(id: string) => any} */

@@ -16,9 +16,12 @@ const asyncWrap = internalBinding('async_wrap');
 const { immediateInfo } = internalBinding('timers');
 
 function traceExitCodeAndChildren() {
-  const { watchChildren, watchExitCode } = require('./observe_process.cjs');
+  const { callSite, watchChildren, watchExitCode } = require('./observe_process.cjs');
   watchExitCode((value, site) => native.traceExitCode(value ?? undefined, site));
-  watchChildren(native.traceSpawn, (pid, code, signal) => native.traceReap(pid, code ?? undefined, signal ?? undefined));
+  watchChildren(
+    (pid, program) => native.traceSpawn(pid, program, callSite()),
+    (pid, code, signal) => native.traceReap(pid, code ?? undefined, signal ?? undefined),
+  );
 }
 
 /**
@@ -32,6 +35,7 @@ function install(wholeProgram, compileCache) {
   stdio.install(!wholeProgram);
   processEmitter.install();
   signalHooks.install();
+  if (tracing) require('./observe_for_why.cjs').install();
   native.ready();
 }
 
@@ -55,6 +59,7 @@ module.exports = {
     Object.assign(/** @type {any} */ (process)._linkedBinding('procstate'), require('./values.cjs'));
   },
   release,
+  takeCensus: (/** @type {number} */ isEnding) => require('./observe_for_why.cjs').takeCensus(isEnding),
   /** Node's own counters, which the bridge reads in place. Each view starts at its field. */
   fields: {
     tickFlags: internalBinding('task_queue').tickInfo,

@@ -4,8 +4,23 @@
 
 const { messageOf } = require('./errors.cjs');
 const { native } = require('./internals.cjs');
+const { siteOfError } = require('./places.cjs');
 
 const { apply } = Reflect;
+
+/**
+ * @typedef {object} Observer
+ * @property {(name: string, listeners: number) => void} onEmit
+ * @property {(name: string, id: number, result: unknown, isLast: boolean) => void} onReturn
+ */
+
+/** @type {Observer | undefined} */
+let observer;
+
+/** @param {Observer} given */
+function observeEmits(given) {
+  observer = given;
+}
 
 /**
  * Returns the function that takes the spies out, which the first of them calls too.
@@ -13,8 +28,9 @@ const { apply } = Reflect;
  * @param {ArrayLike<unknown>} args The event's name, and what its listeners get.
  */
 function plantSpies(list, { 1: first, 2: second }) {
-  if (list.name === 'uncaughtException') native.traceUncaught(second === 'unhandledRejection', messageOf(first));
+  if (list.name === 'uncaughtException') native.traceUncaught(second === 'unhandledRejection', messageOf(first), siteOfError(first));
   native.traceEmit(list.key, typeof first === 'number' ? first : undefined);
+  observer?.onEmit(list.name, list.entries.length);
   const table = /** @type {any} */ (process)._events;
   const stored = table[list.name];
   /** @type {Function[]} */
@@ -28,7 +44,9 @@ function plantSpies(list, { 1: first, 2: second }) {
         if (entry.once) list.expire(entry);
         native.traceCall(list.key, entry.id);
       }
-      return apply(entry.raw, this, arguments);
+      const result = apply(entry.raw, this, arguments);
+      observer?.onReturn(list.name, entry.id, result, i === spies.length - 1);
+      return result;
     };
     spies[i] = Object.assign(spy, { listener: entry.raw.listener ?? entry.raw });
   }
@@ -40,4 +58,4 @@ function plantSpies(list, { 1: first, 2: second }) {
   return removeSpies;
 }
 
-module.exports = { plantSpies };
+module.exports = { observeEmits, plantSpies };
