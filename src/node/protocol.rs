@@ -37,7 +37,7 @@ named_calls! {
         StartTimer = c"startTimer", ClearTimer = c"clearTimer", RefreshTimer = c"refreshTimer",
         CaptureContext = c"captureContext", RunInContext = c"runInContext", RunAsCallback = c"runAsCallback",
         AllowInterrupts = c"allowInterrupts", RecoverFromInterrupt = c"recoverFromInterrupt",
-        Release = c"release", OpenNodeApi = c"openNodeApi",
+        Release = c"release", OpenNodeApi = c"openNodeApi", TakeCensus = c"takeCensus",
     }
 }
 
@@ -54,6 +54,7 @@ named_calls! {
         TraceEmit = c"traceEmit", TraceCall = c"traceCall",
         TraceExitCode = c"traceExitCode", TraceSpawn = c"traceSpawn", TraceReap = c"traceReap",
         TraceOutput = c"traceOutput", TraceUncaught = c"traceUncaught",
+        IsDetailed = c"isDetailed", TraceDetail = c"traceDetail", TraceEnding = c"traceEnding",
     }
 }
 

@@ -6,10 +6,10 @@ use std::mem::ManuallyDrop;
 use rustix::fs::{OFlags, fcntl_getfl};
 
 use super::gate::Node;
-use super::protocol::{Entry, MAX_ARGUMENTS, Request, Value, decode_emitted, origin, values};
-use super::{for_exit, for_jobs, for_listeners, switch};
+use super::protocol::{Entry, MAX_ARGUMENTS, Request, Value, decode_emitted, values};
+use super::{for_exit, for_jobs, for_listeners, for_trace, switch};
 use crate::process::listeners::{self, Provenance};
-use crate::process::trace::{self, Record, Removal, Side};
+use crate::process::trace::{self, Removal};
 use crate::process::{immediates, jobs, output, signals, timers};
 use crate::sys::send;
 use crate::{Error, Event, Placement, Signal, Thrown};
@@ -46,6 +46,7 @@ pub(super) fn answer(
             })
         }
         Request::IsTracing => trace::is_on().into(),
+        Request::IsDetailed => trace::is_detailed().into(),
 
         Request::EventKey => first.text()?.parse::<Event>().ok()?.key().into(),
         Request::Add => {
@@ -97,7 +98,7 @@ pub(super) fn answer(
         }
         Request::Write => write(node, first.id()? as usize, second.bytes()?, third.is_true()).into(),
 
-        _ => nothing(record(request, arguments)?),
+        _ => nothing(for_trace::record(request, arguments)?),
     })
 }
 
@@ -109,31 +110,6 @@ fn write(node: &'static Node, fd: usize, bytes: &[u8], may_block: bool) -> i32 {
         Ok(false) => output::when_written(fd, resume).map_or(-libc::EIO, |()| 1),
         Err(errno) => -errno.raw_os_error(),
     }
-}
-
-fn record(request: Request, [first, second, third, ..]: &Arguments<'_>) -> Option<()> {
-    let side = Side::Island;
-    let record = match request {
-        Request::TraceEmit => Record::Emit { event: event_of(first)?, code: second.int() },
-        Request::TraceCall => Record::Call { event: event_of(first)?, id: second.id()? },
-        Request::TraceExitCode => {
-            Record::ExitCode { value: first.int(), side, site: second.text().map(Into::into) }
-        }
-        Request::TraceSpawn => {
-            Record::Spawn { pid: first.id()? as u32, side, program: second.text().unwrap_or("") }
-        }
-        Request::TraceReap => Record::Reap {
-            pid: first.id()? as u32,
-            side,
-            code: second.int(),
-            signal: third.text().map(Into::into),
-        },
-        Request::TraceOutput => Record::Output { bytes: first.id()? as usize },
-        Request::TraceUncaught => Record::Uncaught { origin: origin(first), message: second.text()? },
-        _ => return None,
-    };
-    trace::record(|| record);
-    Some(())
 }
 
 /// The answer after the program's own native code has run: its throw, if any.

@@ -6,8 +6,8 @@ use super::protocol::Entry;
 use crate::Event;
 use crate::process::trace::{self, Record};
 use crate::process::{
-    contexts, event_loop, exit, foreign_exit, immediates, jobs, listeners, liveness, orphans, output,
-    rejections, signals, timers, uncaught, watches,
+    contexts, event_loop, exit, foreign_exit, holders, immediates, jobs, listeners, liveness, orphans,
+    output, rejections, signals, timers, uncaught, watches,
 };
 
 /// Before any of the program's JavaScript runs, Node gets the listeners and the exit state.
@@ -18,6 +18,7 @@ pub(super) fn connect_state(node: &'static Node) {
     exit::connect(node);
     uncaught::connect(node);
     output::connect(node);
+    holders::connect(node);
 }
 
 /// Once Node has drained its own start-up work, pending native work takes its places.

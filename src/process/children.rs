@@ -3,21 +3,23 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::panic::Location;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use rustix::process::Pid;
 
-use super::callbacks;
 use super::command::Command;
 use super::contexts::{self, Context};
 use super::descriptors::{self, Token};
+use super::holders::Label;
 use super::job::Job;
 use super::liveness::Keepalive;
 use super::owner::{self, Process, owned_state};
 use super::signals::{self, ChildrenNeed};
 use super::thrown::{Outcome, Thrown};
 use super::trace::{self, Record, Side};
+use super::{callbacks, sites};
 use crate::sys::child::{Unreaped, started_before};
 use crate::sys::dispositions;
 use crate::sys::handler::{CHILDREN_DESCRIPTOR, Inbox};
@@ -88,6 +90,7 @@ impl Process {
     ///
     /// # Errors
     /// [`Error::Os`] if the program cannot be started.
+    #[track_caller]
     pub fn spawn<O: Outcome>(
         self,
         command: &Command,
@@ -171,6 +174,7 @@ fn stop_listening_if_childless() {
 }
 
 /// Takes over the reaping of a child that was just started.
+#[track_caller]
 pub(crate) fn adopt(process: Process, pid: Pid, program: &str, on_exit: OnExit) -> Child {
     let (serial, child, inbox) = (owner::new_id(), Unreaped::new(pid), Inbox::get());
     // The child may have ended before the handler was there, so both branches look for that.
@@ -183,10 +187,12 @@ pub(crate) fn adopt(process: Process, pid: Pid, program: &str, on_exit: OnExit) 
         inbox.child_signalled.store(true, Ordering::Release);
         inbox.wake();
     }
-    let entry = Running { child, keepalive: Keepalive::holding(), context: contexts::capture(), on_exit };
+    let (pid, caller) = (pid.as_raw_pid().unsigned_abs(), Location::caller());
+    let keepalive =
+        Keepalive::holding().labelled(Label::new("child", || Some(format!("{program} as process {pid}"))));
+    let entry = Running { child, keepalive, context: contexts::capture(), on_exit };
     state().running.borrow_mut().insert(serial, entry);
-    let pid = pid.as_raw_pid().unsigned_abs();
-    trace::record(|| Record::Spawn { pid, side: Side::Native, program });
+    trace::record(|| Record::Spawn { pid, side: Side::Native, program, site: sites::of(caller) });
     Child { stdin: None, stdout: None, stderr: None, _thread: process, serial, pid, _guard: None }
 }
 

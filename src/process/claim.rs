@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::sync::{Mutex, PoisonError};
 
 use super::owner::{self, Process};
-use super::{descriptors, exit, mailbox, signals, trace};
+use super::{descriptors, exit, mailbox, question, signals, trace};
 use crate::sys::{lifetime, startup};
 use crate::{Error, Result};
 
@@ -56,5 +56,6 @@ fn claim() -> Result<Process> {
     *is_claimed = true;
     exit::hook_c_exit();
     lifetime::call_at_thread_end(on_thread_end);
-    Ok(owner::become_owner())
+    let process = owner::become_owner();
+    question::listen(process).map(|()| process)
 }

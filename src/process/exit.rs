@@ -10,7 +10,7 @@ use super::listener::Emitted;
 use super::owner::{self, Link, Process, owned_state};
 use super::thrown::Thrown;
 use super::trace::{self, Record, Side};
-use super::{audit, foreign_exit, listeners, mailbox, output, signals};
+use super::{audit, foreign_exit, holders, listeners, mailbox, output, signals, sites};
 use crate::Event;
 use crate::state::exit::{Ending, Plan};
 use crate::sys::{lifetime, saved_stdio};
@@ -112,7 +112,7 @@ pub(super) fn code() -> Option<i32> {
 }
 
 pub(crate) fn set_code(value: Option<i32>, site: impl FnOnce() -> Option<String>) {
-    trace::record(|| Record::ExitCode { value, side: Side::Native, site: site() });
+    trace::record(|| Record::ExitCode { value, side: Side::Native, site: site().or_else(sites::compiled) });
     match state().node.get() {
         Some(node) => node.set_code(value),
         None => state().code.set(value),
@@ -145,7 +145,9 @@ fn announce(plan: Plan) -> Result<(), Thrown> {
     plan.announce.map_or(Ok(()), |code| listeners::emit(Event::Exit, &Emitted::Code(code)).map(drop))
 }
 
-pub(crate) fn request(argument: Option<i32>, site: impl FnOnce() -> Option<String>) -> Result<(), Thrown> {
+pub(crate) fn request(argument: Option<i32>, site: impl Fn() -> Option<String>) -> Result<(), Thrown> {
+    let site = || site().or_else(sites::compiled);
+    trace::record_detail(|| Record::ExitCall { function: "exit", side: Side::Native, site: site() });
     if let Some(node) = state().node.get() {
         if argument.is_some() {
             trace::record(|| Record::ExitCode { value: argument, side: Side::Native, site: site() });
@@ -237,6 +239,7 @@ fn wind_up(status: i32) {
     output::take_island_backlog();
     if trace::is_on() {
         audit::all();
+        holders::record_ending();
     }
     owner::disconnect_node();
     audit::record_undelivered();

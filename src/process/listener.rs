@@ -5,6 +5,7 @@ use std::panic::Location;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::sites;
 use super::thrown::{Outcome, Thrown, guarded};
 use crate::Signal;
 use crate::state::exit::Origin;
@@ -73,7 +74,9 @@ impl Listener {
         match &self.site {
             Site::Caller(location) => location.to_string(),
             Site::Given(site) => site.to_string(),
-            Site::Code(address) => crate::sys::loader::describe(*address),
+            Site::Code(address) => {
+                sites::compiled().unwrap_or_else(|| crate::sys::loader::describe(*address))
+            }
         }
     }
 

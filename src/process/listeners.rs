@@ -9,9 +9,9 @@ use std::rc::Rc;
 
 use super::listener::{Emitted, Listener};
 use super::owner::{self, Link, Process, owned_state};
-use super::signals;
 use super::thrown::{Outcome, Thrown};
 use super::trace::{self, Record, Removal, Side};
+use super::{signals, sites};
 use crate::state::registry::{Registration, Registry, Turn};
 use crate::{Error, Event, Placement, Result, Signal};
 
@@ -139,8 +139,10 @@ impl Process {
     }
 
     /// How many registrations the event has, on both sides.
+    #[track_caller]
     pub fn listener_count(self, event: impl Into<Event>) -> usize {
-        let event = event.into();
+        let (event, caller) = (event.into(), std::panic::Location::caller());
+        trace::record_detail(|| Record::Count { event, site: sites::of(caller) });
         reconcile(event);
         count(event)
     }

@@ -5,6 +5,7 @@
 
 use std::cell::Cell;
 
+use super::holders::Label;
 use super::owner::{Link, Process, owned_state};
 use crate::state::liveness::Holders;
 
@@ -22,7 +23,7 @@ owned_state!();
 
 /// Keeps the process alive while it is set, until it is dropped.
 #[derive(Debug, Default)]
-pub(super) struct Keepalive(Cell<bool>);
+pub(super) struct Keepalive(Cell<bool>, Label);
 
 /// Keeps the process alive until it is dropped.
 #[derive(Debug)]
@@ -34,8 +35,9 @@ pub struct Hold {
 
 impl Process {
     /// Keeps the process alive, for example while it waits only for a signal or another thread.
+    #[track_caller]
     pub fn hold(self) -> Hold {
-        Hold { _keepalive: Keepalive::holding(), _thread: self }
+        Hold { _keepalive: Keepalive::holding().labelled(Label::new("hold", || None)), _thread: self }
     }
 }
 
@@ -46,11 +48,18 @@ impl Keepalive {
         keepalive
     }
 
+    pub fn labelled(mut self, label: Label) -> Self {
+        label.set(self.0.get());
+        self.1 = label;
+        self
+    }
+
     #[inline]
     pub fn set(&self, holds: bool) {
         if self.0.replace(holds) == holds {
             return;
         }
+        self.1.set(holds);
         let mut holders = state().holders.get();
         let changed = holders.count(holds);
         state().holders.set(holders);

@@ -11,6 +11,7 @@ use rustix::process::Pid;
 use super::liveness::Keepalive;
 use super::owner::{Link, Process, owned_state};
 use super::trace::{self, Record};
+use super::{holders, sites};
 use crate::state::liveness::Closing;
 use crate::sys::dispositions::{self, Claim, Disposition};
 use crate::sys::handler::Inbox;
@@ -53,7 +54,11 @@ impl Process {
     /// # Errors
     /// [`Error::InvalidPid`] for an id that would mean a group, and [`Error::Os`] if there is no
     /// such process or it may not be signalled.
+    #[track_caller]
     pub fn kill(self, pid: u32, signal: Signal) -> Result<()> {
+        if trace::is_detailed() && pid == lifetime::own_pid() {
+            record_raise(signal, sites::of(std::panic::Location::caller()));
+        }
         let target = i32::try_from(pid).ok().and_then(Pid::from_raw);
         let target = target.ok_or(Error::InvalidPid(pid))?.as_raw_pid();
         send::kill(target, signal.number())
@@ -64,6 +69,7 @@ impl Process {
     ///
     /// # Errors
     /// [`Error::Os`] if the kernel's queue of real-time signals is full.
+    #[track_caller]
     pub fn raise(self, signal: Signal) -> Result<()> {
         self.kill(lifetime::own_pid(), signal)
     }
@@ -72,6 +78,14 @@ impl Process {
     #[must_use]
     pub fn lost_deliveries(self) -> u64 {
         Inbox::get().queue.overflow()
+    }
+}
+
+#[cold]
+pub(crate) fn record_raise(signal: Signal, site: Option<String>) {
+    trace::record(|| Record::Raise { signal, site });
+    if !is_armed(signal) {
+        holders::record_ending();
     }
 }
 

@@ -5,12 +5,12 @@ use std::os::fd::RawFd;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::callbacks;
 use super::job::Job;
 use super::liveness::Keepalive;
 use super::owner::{Process, owned_state};
 use super::thrown::{Outcome, Thrown, guarded};
 use super::watches::{Interest, Watch};
+use super::{callbacks, holders};
 use crate::state::liveness::Patience;
 
 /// The I/O of a foreign loop, which this loop polls along with its own.
@@ -76,6 +76,7 @@ struct Plugged {
 
 impl Process {
     /// Plugs a foreign loop in, for the rest of the process's life.
+    #[track_caller]
     pub fn add_source(self, source: impl Source + 'static) {
         state().plugged.borrow_mut().push(Box::leak(Box::new(Plugged {
             process: self,
@@ -84,7 +85,7 @@ impl Process {
             watched: RefCell::default(),
             deadline: Cell::new(None),
             due: Cell::new(false),
-            keepalive: Keepalive::default(),
+            keepalive: Keepalive::default().labelled(holders::label_source()),
             failure: Cell::new(None),
         })));
     }

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use rustix::time::{ClockId, clock_gettime};
 
+use super::holders::Label;
 use super::job::Job;
 use super::liveness::Keepalive;
 use super::owner::{self, Link, Process, owned_state};
@@ -52,6 +53,8 @@ struct Shared {
     life: Cell<Life>,
     is_shared: Cell<bool>,
     keepalive: Keepalive,
+    /// Not the keepalive's, as it counts while the twin holds the loop too.
+    label: Label,
     /// Whether `clear` was ever called.
     silenced: Cell<bool>,
 }
@@ -80,6 +83,7 @@ owned_state!();
 
 impl Process {
     /// `setTimeout`. The delay is in whole milliseconds; one under 1 or over 2³¹ − 1 counts as 1.
+    #[track_caller]
     pub fn set_timeout<O: Outcome>(
         self,
         delay: Duration,
@@ -89,6 +93,7 @@ impl Process {
     }
 
     /// `setInterval`. Each period counts from the start of the call before.
+    #[track_caller]
     pub fn set_interval<O: Outcome>(
         self,
         period: Duration,
@@ -99,6 +104,7 @@ impl Process {
 }
 
 impl Timer {
+    #[track_caller]
     fn start(delay: Duration, repeats: bool, callback: Callback) -> Self {
         let delay = i32::try_from(delay.as_millis()).map_or(1, |ms| ms.unsigned_abs().max(1));
         let timer = Self(Rc::new(Shared {
@@ -110,6 +116,7 @@ impl Timer {
             life: Cell::new(Life::Done),
             is_shared: Cell::new(false),
             keepalive: Keepalive::default(),
+            label: Label::new(if repeats { "interval" } else { "timer" }, || Some(format!("{delay} ms"))),
             silenced: Cell::new(false),
         }));
         timer.refresh();
@@ -186,6 +193,7 @@ impl Timer {
     }
 
     fn hold_if_native(&self) {
+        self.0.label.set(self.is_active() && self.0.holds.get());
         self.0.keepalive.set(self.is_active() && self.0.holds.get() && !self.0.is_shared.get());
     }
 

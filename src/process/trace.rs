@@ -12,12 +12,14 @@ use std::time::Instant;
 use serde::{Serialize, Serializer};
 
 use crate::sys::dispositions::Disposition;
-use crate::sys::{lifetime, poller};
+use crate::sys::{arrivals, lifetime, poller};
 use crate::{ChildStatus, Error, Event, Origin, Phase, Problem, Result, Signal};
 
 const VARIABLE: &str = "PROCSTATE_TRACE";
 /// Tells descendants that the file is taken, even after its writer has ended.
 const TAKEN: &str = "PROCSTATE_TRACE_TAKEN";
+/// Names the pipe through which `procstate why` asks its question.
+pub(super) const QUESTION: &str = "PROCSTATE_WHY";
 const VERSION: u32 = 1;
 
 #[derive(Clone, Copy, Serialize)]
@@ -95,6 +97,8 @@ pub(crate) enum Record<'a> {
         pid: u32,
         side: Side,
         program: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        site: Option<String>,
     },
     Reap {
         pid: u32,
@@ -125,10 +129,48 @@ pub(crate) enum Record<'a> {
     Uncaught {
         origin: Origin,
         message: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        site: Option<String>,
     },
     Exit {
         status: i32,
     },
+    ExitCall {
+        function: &'a str,
+        side: Side,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        site: Option<String>,
+    },
+    Raise {
+        #[serde(serialize_with = "by_name")]
+        signal: Signal,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        site: Option<String>,
+    },
+    Count {
+        #[serde(serialize_with = "by_name")]
+        event: Event,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        site: Option<String>,
+    },
+    Census {
+        side: Side,
+        ending: bool,
+        holders: Vec<Holder<'a>>,
+    },
+    /// One of the four above, as the host script has written it.
+    #[serde(untagged)]
+    Detail(serde_json::Map<String, serde_json::Value>),
+}
+
+/// Alike things from one place, which hold the loop.
+#[derive(Serialize)]
+pub(crate) struct Holder<'a> {
+    pub kind: &'a str,
+    pub count: usize,
+    pub details: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub site: Option<&'a str>,
 }
 
 fn by_name<S: Serializer>(named: &impl std::fmt::Display, to: S) -> Result<S::Ok, S::Error> {
@@ -159,6 +201,7 @@ struct Trace {
     began: Instant,
     unwritten: RefCell<Vec<u8>>,
     failed: Cell<bool>,
+    is_detailed: bool,
 }
 
 impl Trace {
@@ -188,12 +231,16 @@ impl Trace {
         });
         let trace = Self {
             file: poller::above_stdio(file.into())?.into(),
+            is_detailed: path == wanted && std::env::var_os(QUESTION).is_some(),
             path,
             began: Instant::now(),
             unwritten: RefCell::new(format!("{header}\n").into_bytes()),
             failed: Cell::new(false),
         };
         trace.flush();
+        if trace.is_detailed {
+            arrivals::start(poller::above_stdio(trace.file.try_clone()?.into())?.into(), trace.began);
+        }
         Ok(trace)
     }
 
@@ -238,10 +285,23 @@ pub(super) fn open() -> Result<()> {
     Ok(())
 }
 
-/// The benchmark compiles tracing out, to measure what it costs when it is off.
 #[inline]
 pub(crate) fn is_on() -> bool {
-    TRACE.get().is_some() && option_env!("PROCSTATE_BENCH_WITHOUT_TRACE").is_none()
+    TRACE.get().is_some()
+}
+
+/// Whether the trace is for `procstate why`, which needs more than others do.
+#[inline]
+pub(crate) fn is_detailed() -> bool {
+    TRACE.get().is_some_and(|trace| trace.is_detailed)
+}
+
+/// A record that only a detailed trace has.
+#[inline]
+pub(crate) fn record_detail<'a>(detail: impl FnOnce() -> Record<'a>) {
+    if is_detailed() {
+        record(detail);
+    }
 }
 
 #[inline]
@@ -253,7 +313,7 @@ pub(crate) fn record<'a>(record: impl FnOnce() -> Record<'a>) {
 /// the program's code runs.
 #[inline]
 pub(crate) fn record_lazily<'a>(more_follows: bool, record: impl FnOnce() -> Record<'a>) {
-    if let Some(trace) = TRACE.get().filter(|_| is_on()) {
+    if let Some(trace) = TRACE.get() {
         trace.append(record(), more_follows);
     }
 }

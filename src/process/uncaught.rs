@@ -42,7 +42,7 @@ pub(crate) fn report(thrown: &Thrown, origin: Origin) {
     if let Some(node) = state().node.get() {
         return node.report(thrown, origin);
     }
-    trace::record(|| Record::Uncaught { origin, message: thrown.message() });
+    trace::record(|| Record::Uncaught { origin, message: thrown.message(), site: None });
     match listeners::emit(Event::UncaughtException, &Emitted::Exception(thrown.clone(), origin)) {
         // Node's own immediate, which makes the loop drain what the throw left queued.
         Ok(true) => _ = immediates::queue(Job::new(|| ())),

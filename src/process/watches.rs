@@ -8,6 +8,7 @@ use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::rc::Rc;
 
 use super::descriptors::{self, Token};
+use super::holders::Label;
 use super::job::Job;
 use super::liveness::Keepalive;
 use super::owner::{self, Link, Process, owned_state};
@@ -93,6 +94,7 @@ impl Process {
     ///
     /// # Errors
     /// [`Error::Os`] if the descriptor already has a watch or cannot be polled, like a plain file.
+    #[track_caller]
     pub fn watch<O: Outcome>(
         self,
         descriptor: Rc<impl AsFd + 'static>,
@@ -115,6 +117,7 @@ impl Process {
 
 impl Watch {
     /// The new watch does not hold the loop.
+    #[track_caller]
     pub(super) fn new(
         process: Process,
         fd: RawFd,
@@ -129,7 +132,8 @@ impl Watch {
         if !is_foreign && state().node.get().is_some_and(|node| node.is_watching(fd)) {
             return Err(cannot_watch(fd, io::Error::other("island code is using it")));
         }
-        let (id, keepalive) = (owner::new_id(), Keepalive::default());
+        let label = Label::new("watch", || Some(format!("descriptor {fd}")));
+        let (id, keepalive) = (owner::new_id(), Keepalive::default().labelled(label));
         let entry = Entry { id, interest: Interest::NONE, keepalive, on_ready, is_foreign };
         state().entries.borrow_mut().insert(fd, entry);
         let watch = Self { _thread: process, fd, id };

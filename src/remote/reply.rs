@@ -133,7 +133,9 @@ impl<T> Reply<T> {
             match owner::owned() {
                 None => thread::park(),
                 Some(_) if event_loop::is_busy() => {
-                    return Err(Thrown::new("a callback cannot wait for its own loop; await the reply").into());
+                    return Err(
+                        Thrown::new("a callback cannot wait for its own loop; await the reply").into()
+                    );
                 }
                 Some(process) => return process.block_on(self),
             }
