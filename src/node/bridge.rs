@@ -175,7 +175,7 @@ impl Bridge {
             loop_has_polled: launch.loop_has_polled,
         };
         let mut result = ScrValue::default();
-        // SAFETY: all that `options` points to outlives the call, and the bridge keeps none of it.
+        // SAFETY: all that `options` points to outlives the call, and the bridge keeps only the scripts' static text.
         match unsafe { (self.0.start)(&options, host, &mut result) } {
             abi::DONE => Ok(()),
             abi::THREW => Err(Refusal::Failed(take_result(&result).into_string())),

@@ -78,6 +78,10 @@ struct State {
     pass_began: Cell<Option<i64>>,
     /// Time spent loading Node, which timers do not count.
     paused: Cell<Duration>,
+    /// When the clock stopped, while it stands.
+    stopped_at: Cell<Option<Duration>>,
+    /// Node, from when it has loaded until the clock runs again.
+    next_node: Cell<Option<&'static dyn NodeTimers>>,
 }
 owned_state!();
 
@@ -284,7 +288,7 @@ fn monotonic() -> Duration {
 }
 
 fn now() -> i64 {
-    (monotonic() - state().paused.get()).as_millis() as i64
+    (state().stopped_at.get().unwrap_or_else(monotonic) - state().paused.get()).as_millis() as i64
 }
 
 fn find(id: u64) -> Option<Timer> {
@@ -332,17 +336,32 @@ fn run_due(now: i64) -> Result<(), Interrupted> {
 
 /// Runs `load` with the timers' clock stopped.
 pub(crate) fn without_counting_time<T>(load: impl FnOnce() -> T) -> T {
+    let State { paused, stopped_at, next_node, .. } = state();
+    if stopped_at.get().is_some() {
+        return load();
+    }
     let began = monotonic();
+    stopped_at.set(Some(began));
     let loaded = load();
-    state().paused.update(|paused| paused + (monotonic() - began));
+    stopped_at.set(None);
+    paused.update(|paused| paused + (monotonic() - began));
+    next_node.take().map(connect);
     loaded
 }
 
 /// Shares the timers, except those that the phase in progress must finish, and returns how many.
+/// Node's clock cannot be stopped, so while ours stands that waits.
 pub(crate) fn connect(node: &'static dyn NodeTimers) -> usize {
+    let State { lists, pass_began, stopped_at, next_node, .. } = state();
+    let moved = lists.borrow().waiting(pass_began.get());
+    if stopped_at.get().is_some() {
+        next_node.set(Some(node));
+        return moved.len();
+    }
     state().node.connect(node);
-    let (now, moved) = (now(), state().lists.borrow_mut().take_waiting(state().pass_began.get()));
+    let now = now();
     for entry in &moved {
+        lists.borrow_mut().unlink(entry.timer);
         find(entry.timer).inspect(|timer| timer.share(node, now - entry.start, now - entry.list_start));
     }
     moved.len()

@@ -107,9 +107,9 @@ impl TimerLists {
         None
     }
 
-    /// Takes out every timer, except those that a pass begun at `pass_began` has yet to run.
+    /// Every timer, except those that a pass begun at `pass_began` has yet to run.
     #[cfg_attr(not(feature = "node"), allow(dead_code))]
-    pub fn take_waiting(&mut self, pass_began: Option<i64>) -> Vec<Moved> {
+    pub fn waiting(&self, pass_began: Option<i64>) -> Vec<Moved> {
         let in_pass = |deadline: i64| pass_began.is_some_and(|now| deadline <= now);
         let mut moved = Vec::new();
         for (due, &delay) in &self.by_expiry {
@@ -120,9 +120,6 @@ impl TimerLists {
                     moved.push(Moved { timer, start, list_start });
                 }
             }
-        }
-        for entry in &moved {
-            self.unlink(entry.timer);
         }
         moved
     }

@@ -29,7 +29,8 @@ fn a_pass_in_progress_keeps_its_due_timers() {
     let mut lists = TimerLists::default();
     lists.insert(1, 10, 0);
     lists.insert(2, 10, 8);
-    assert_eq!(lists.take_waiting(Some(12)), [Moved { timer: 2, start: 8, list_start: 8 }]);
+    assert_eq!(lists.waiting(Some(12)), [Moved { timer: 2, start: 8, list_start: 8 }]);
+    lists.unlink(2);
     assert_eq!(run_pass(&mut lists, 12), [1]);
 }
 
@@ -92,7 +93,7 @@ proptest! {
         }
 
         let (mut stayed, mut moved) = (lists.clone(), TimerLists::default());
-        for Moved { timer, start, list_start } in lists.take_waiting(None) {
+        for Moved { timer, start, list_start } in lists.waiting(None) {
             // As the host script does: the first insertion makes the list, the second sets the start.
             moved.insert(timer, delay_of(timer), list_start);
             moved.insert(timer, delay_of(timer), start);
