@@ -1,6 +1,9 @@
 //! Causes in which listeners one emit called.
 
-use super::{Both, Cause, Side, Step, at, cause, events, quoted};
+use super::rule::{Cause, Side, at, cause};
+use crate::explain::parting::Both;
+use crate::explain::timeline::{Step, events};
+use crate::explain::words::quoted;
 use crate::trace::record::Kind;
 
 fn call(side: Side<'_>) -> Option<(&str, u64)> {

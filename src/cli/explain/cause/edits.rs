@@ -1,6 +1,7 @@
 //! Causes in how a list was edited.
 
-use super::{Both, Cause, Side, at, cause};
+use super::rule::{Cause, Side, at, cause};
+use crate::explain::parting::Both;
 use crate::trace::record::Kind;
 
 pub fn unlike_edit(Both { subject, node }: Both<Side>) -> Option<Cause> {

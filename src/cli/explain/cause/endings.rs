@@ -1,6 +1,9 @@
 //! Causes in how a process or a child ended.
 
-use super::{Both, Cause, Side, Step, at, cause, events, quoted};
+use super::rule::{Cause, Side, at, cause};
+use crate::explain::parting::Both;
+use crate::explain::timeline::{Step, events};
+use crate::explain::words::quoted;
 use crate::runner::End;
 use crate::trace::record::Kind;
 use crate::trace::wording::{child_ending, optional};

@@ -2,7 +2,9 @@
 
 use procstate::Signal;
 
-use super::{Both, Cause, Side, Step, at, cause};
+use super::rule::{Cause, Side, at, cause};
+use crate::explain::parting::Both;
+use crate::explain::timeline::Step;
 use crate::runner::End;
 use crate::trace::record::Kind;
 
