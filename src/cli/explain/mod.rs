@@ -12,10 +12,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use self::cause::Cause;
+pub use self::cause::Cause;
 use self::observe::{MAX_EVENTS, Observation, Observed};
 use self::parting::{Both, Parting};
 use self::timeline::Timeline;
+pub use self::words::quoted;
 use crate::case::{self, Case, Definition, Kind, Marks, Oracle, Plan, Program, Verdict};
 use crate::runner::{End, Invocation, Outcome, Runner, TimeLimit};
 use crate::{Status, terminal};

@@ -6,6 +6,7 @@ use std::io::{BufRead, Write};
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::filter::Filter;
 use super::reader::{FORMAT, Reader, VERSION};
 use super::record::{Kind, Record};
 use super::wording::{Labels, optional};
@@ -26,14 +27,17 @@ fn write_ascii(out: &mut impl Write, json: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn json(reader: &mut Reader<impl BufRead>, out: &mut impl Write) -> Result<()> {
+pub fn json(reader: &mut Reader<impl BufRead>, filter: &mut Filter, out: &mut impl Write) -> Result<()> {
     let (pid, program) = (reader.header.pid, json!(reader.header.program));
     write_ascii(
         out,
         &format!(r#"{{"format":"{FORMAT}","version":{VERSION},"pid":{pid},"program":{program},"events":["#),
     )?;
     let mut separator = "\n";
-    while reader.read()?.is_some() {
+    while let Some(record) = reader.read()? {
+        if !filter.passes(&record.kind) {
+            continue;
+        }
         out.write_all(std::mem::replace(&mut separator, ",\n").as_bytes())?;
         write_ascii(out, &reader.line())?;
     }
@@ -41,7 +45,7 @@ pub fn json(reader: &mut Reader<impl BufRead>, out: &mut impl Write) -> Result<(
 }
 
 /// The Trace Event format: a track of instants for each event name, and a span for each registration and child.
-pub fn perfetto(reader: &mut Reader<impl BufRead>, out: &mut impl Write) -> Result<()> {
+pub fn perfetto(reader: &mut Reader<impl BufRead>, filter: &mut Filter, out: &mut impl Write) -> Result<()> {
     let pid = reader.header.pid;
     let mut separator = "{\"traceEvents\":[\n";
     let mut put = |mut event: Value| {
@@ -55,6 +59,10 @@ pub fn perfetto(reader: &mut Reader<impl BufRead>, out: &mut impl Write) -> Resu
     let mut labels = Labels::default();
     let mut tracks = HashMap::new();
     while let Some(Record { t, kind }) = reader.read()? {
+        let text = labels.describe(&kind);
+        if !filter.passes(&kind) {
+            continue;
+        }
         let name = kind.event_name().filter(|name| name.len() < 64);
         if let Some(name) = name.filter(|name| tracks.len() < MAX_TRACKS && !tracks.contains_key(*name)) {
             let tid = tracks.len() + 2;
@@ -62,7 +70,7 @@ pub fn perfetto(reader: &mut Reader<impl BufRead>, out: &mut impl Write) -> Resu
             put(track_name(tid, name))?;
         }
         let tid = name.and_then(|name| tracks.get(name)).unwrap_or(&1);
-        put(json!({"ph": "i", "s": "t", "ts": t, "tid": tid, "name": labels.describe(&kind).trim_start()}))?;
+        put(json!({"ph": "i", "s": "t", "ts": t, "tid": tid, "name": text.trim_start()}))?;
         if let Some(mut edge) = span_edge(&kind) {
             edge["ts"] = t.into();
             edge["tid"] = (*tid).into();

@@ -1,6 +1,8 @@
-//! `procstate trace`, and the trace reader that `explain` shares.
+//! `procstate trace`, and the trace reader that `explain` and `why` share.
 
 mod export;
+mod filter;
+pub mod place;
 pub mod reader;
 pub mod record;
 pub mod wording;
@@ -11,6 +13,7 @@ use std::path::PathBuf;
 use anstyle::Style;
 use anyhow::{Context, Result};
 
+use self::filter::Filter;
 use self::reader::Reader;
 use self::record::Kind;
 use crate::Status;
@@ -22,6 +25,7 @@ use crate::terminal::{self, BAD, BOLD, DIM, WARN, safe, safe_path};
 Examples:
   PROCSTATE_TRACE=run.jsonl procstate run server.js
   procstate trace run.jsonl
+  procstate trace run.jsonl --event SIGINT --package signal-exit
   procstate trace run.jsonl --perfetto > run.perfetto.json")]
 pub struct Args {
     /// A file that PROCSTATE_TRACE named
@@ -32,6 +36,8 @@ pub struct Args {
     /// Print Trace Event JSON, which Perfetto opens
     #[arg(long, conflicts_with = "json")]
     perfetto: bool,
+    #[command(flatten)]
+    filter: Filter,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,7 +47,7 @@ enum Format {
     Perfetto,
 }
 
-pub fn main(args: Args) -> Result<Status> {
+pub fn main(mut args: Args) -> Result<Status> {
     let format = match args {
         Args { json: true, .. } => Format::Json,
         Args { perfetto: true, .. } => Format::Perfetto,
@@ -51,7 +57,7 @@ pub fn main(args: Args) -> Result<Status> {
     let mut reader = Reader::open(&args.file).with_context(|| format!("cannot read {name}"))?;
     let coloured = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
     let mut out = BufWriter::new(io::stdout().lock());
-    match print(&mut reader, format, coloured, &mut out).and_then(|()| Ok(out.flush()?)) {
+    match print(&mut reader, &mut args.filter, format, coloured, &mut out).and_then(|()| Ok(out.flush()?)) {
         Err(error)
             if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) => {}
         printed => printed.with_context(|| format!("cannot show all of {name}"))?,
@@ -64,18 +70,24 @@ pub fn main(args: Args) -> Result<Status> {
 
 fn print(
     reader: &mut Reader<impl BufRead>,
+    filter: &mut Filter,
     format: Format,
     coloured: bool,
     out: &mut impl Write,
 ) -> Result<()> {
     match format {
-        Format::Timeline => timeline(reader, coloured, out),
-        Format::Json => export::json(reader, out),
-        Format::Perfetto => export::perfetto(reader, out),
+        Format::Timeline => timeline(reader, filter, coloured, out),
+        Format::Json => export::json(reader, filter, out),
+        Format::Perfetto => export::perfetto(reader, filter, out),
     }
 }
 
-fn timeline(reader: &mut Reader<impl BufRead>, coloured: bool, out: &mut impl Write) -> Result<()> {
+fn timeline(
+    reader: &mut Reader<impl BufRead>,
+    filter: &mut Filter,
+    coloured: bool,
+    out: &mut impl Write,
+) -> Result<()> {
     let paint = |style: Style| if coloured { style } else { Style::new() };
     let (bold, dim) = (paint(BOLD), paint(DIM));
     writeln!(out, "{bold}{}{bold:#}, process {}", safe(&reader.header.program), reader.header.pid)?;
@@ -84,7 +96,9 @@ fn timeline(reader: &mut Reader<impl BufRead>, coloured: bool, out: &mut impl Wr
     while let Some(record) = reader.read()? {
         exited |= matches!(record.kind, Kind::Exit { .. });
         let (style, text) = (paint(style_of(&record.kind)), safe(labels.describe(&record.kind)));
-        writeln!(out, "{dim}{:>10.3} ms{dim:#}  {style}{text}{style:#}", record.t / 1000.0)?;
+        if filter.passes(&record.kind) {
+            writeln!(out, "{dim}{:>10.3} ms{dim:#}  {style}{text}{style:#}", record.t / 1000.0)?;
+        }
     }
     if !exited && reader.cut().is_none() {
         writeln!(

@@ -151,8 +151,8 @@ mod tests {
     fn print_every_way(bytes: &[u8]) -> usize {
         let accepted = [Format::Timeline, Format::Json, Format::Perfetto].into_iter().filter(|&format| {
             let mut out = Vec::new();
-            let printed =
-                Reader::new(bytes).and_then(|mut reader| print(&mut reader, format, false, &mut out));
+            let printed = Reader::new(bytes)
+                .and_then(|mut reader| print(&mut reader, &mut Default::default(), format, false, &mut out));
             let text = String::from_utf8(out).unwrap();
             assert!(!text.contains(|c: char| c.is_control() && c != '\n' || c == '\u{202e}'), "{text:?}");
             if printed.is_ok() && format != Format::Timeline {

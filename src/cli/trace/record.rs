@@ -20,8 +20,9 @@ pub struct Record {
 }
 
 /// Sides, reasons and the like stay text, as a later writer of this version may know more of them.
-#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[derive(Clone, Debug, Deserialize, PartialEq, strum::IntoStaticStr)]
 #[serde(tag = "type", rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Kind {
     Add(Registration),
     Remove {
@@ -96,6 +97,23 @@ pub enum Kind {
     Exit {
         status: i32,
     },
+    Arrival {
+        number: i32,
+        /// `None` from the kernel.
+        pid: Option<u32>,
+        program: Option<String>,
+    },
+    Count {
+        event: String,
+        site: Option<String>,
+    },
+    ExitCall {
+        function: String,
+        side: Option<String>,
+        site: Option<String>,
+        via: Option<String>,
+    },
+    Census(Census),
     #[serde(other)]
     Unknown,
 }
@@ -126,6 +144,47 @@ pub struct Switch {
     pub listeners: u64,
 }
 
+/// What holds the loop on one side.
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Census {
+    pub side: String,
+    /// The process may be about to end, and only its clean-up is listed.
+    pub ending: bool,
+    pub holders: Vec<Holder>,
+    /// The listeners whose promise has yet to settle.
+    #[serde(default)]
+    pub unfinished: Vec<u64>,
+}
+
+/// Alike things from one place.
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Holder {
+    pub kind: String,
+    pub count: u64,
+    pub details: Vec<String>,
+    pub site: Option<String>,
+    pub via: Option<String>,
+}
+
+/// Borrows the record's `site` as the record is borrowed.
+macro_rules! site_field {
+    ($kind:expr) => {
+        match $kind {
+            Kind::Add(Registration { site, .. })
+            | Kind::Remove { site, .. }
+            | Kind::Raise { site, .. }
+            | Kind::Output { site, .. }
+            | Kind::ExitCode { site, .. }
+            | Kind::ExitRefused { site }
+            | Kind::ExitCall { site, .. }
+            | Kind::Count { site, .. }
+            | Kind::Spawn { site, .. }
+            | Kind::Uncaught { site, .. } => Some(site),
+            _ => None,
+        }
+    };
+}
+
 impl Kind {
     /// The signal or other event that the record is about.
     pub fn event_name(&self) -> Option<&str> {
@@ -138,30 +197,27 @@ impl Kind {
             | Self::Emit { event, .. }
             | Self::Call { event, .. }
             | Self::Emitted { event }
+            | Self::Count { event, .. }
             | Self::Audit { event, .. } => Some(event),
             _ => None,
         }
     }
 
+    pub fn site(&self) -> Option<&str> {
+        site_field!(self)?.as_deref()
+    }
+
     pub fn site_mut(&mut self) -> Option<&mut Option<String>> {
-        match self {
-            Self::Add(Registration { site, .. })
-            | Self::Remove { site, .. }
-            | Self::Raise { site, .. }
-            | Self::Output { site, .. }
-            | Self::ExitCode { site, .. }
-            | Self::ExitRefused { site }
-            | Self::Spawn { site, .. }
-            | Self::Uncaught { site, .. } => Some(site),
-            _ => None,
-        }
+        site_field!(self)
     }
 
     pub fn side(&self) -> Option<&str> {
         match self {
-            Self::Add(Registration { side, .. }) | Self::ExitCode { side, .. } | Self::Spawn { side, .. } => {
-                side.as_deref()
-            }
+            Self::Add(Registration { side, .. })
+            | Self::ExitCode { side, .. }
+            | Self::Spawn { side, .. }
+            | Self::ExitCall { side, .. } => side.as_deref(),
+            Self::Census(census) => Some(&census.side),
             _ => None,
         }
     }

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::record::{Kind, Registration, Switch};
+use super::place::Place;
+use super::record::{Census, Holder, Kind, Registration, Switch};
 
 /// Roughly how much memory one generation of [`Labels`] may take.
 const LABEL_BUDGET: usize = 16 << 20;
@@ -24,6 +25,56 @@ impl Registration {
     pub fn label(&self) -> String {
         format!("#{} {}({})", self.id, self.method(), optional("", self.function.as_ref()))
     }
+}
+
+/// For each kind of holder: one of them, several, and the word before a detail.
+const HOLDERS: [(&str, &str, &str, &str); 18] = [
+    ("timer", "a timer", "timers", "of"),
+    ("interval", "an interval", "intervals", "of"),
+    ("immediate", "an immediate", "immediates", "of"),
+    ("server", "a server", "servers", "on"),
+    ("connection", "a connection", "connections", "with"),
+    ("socket", "a socket", "sockets", "to"),
+    ("udp-socket", "a UDP socket", "UDP sockets", "on"),
+    ("pipe", "a pipe", "pipes", "to"),
+    ("stdin", "a read of stdin", "reads of stdin", "of"),
+    ("child", "a child", "children", "running"),
+    ("watcher", "a file watcher", "file watchers", "of"),
+    ("worker", "a worker", "workers", "on"),
+    ("port", "a message port", "message ports", "of"),
+    ("request", "a request", "requests", "for"),
+    ("hold", "a hold", "holds", "of"),
+    ("watch", "a watch", "watches", "of"),
+    ("source", "a foreign loop", "foreign loops", "of"),
+    ("output", "output that its reader has not taken", "outputs that their readers have not taken", "on"),
+];
+
+impl Holder {
+    /// Such as `a server on [::]:80 from app.js:3` or `412 timers from queue.js:9, of 50 ms`.
+    pub fn words(&self) -> String {
+        let known = HOLDERS.into_iter().find(|known| known.0 == self.kind);
+        let (_, one, several, link) = known.unwrap_or(("", &self.kind, &self.kind, "of"));
+        let details = optional(&format!(" {link} "), Some(self.details.join(" or ")));
+        let place = |site: &Option<String>| site.as_deref().map(|site| Place::of(site).to_string());
+        let from = optional(" from ", place(&self.site)) + &optional(", used at ", place(&self.via));
+        match self.count {
+            1 => format!("{one}{details}{from}"),
+            count if self.details.len() < 3 => {
+                format!("{count} {several}{from}{}", optional(",", Some(details)))
+            }
+            count => format!("{count} {several}{from}, some{details}"),
+        }
+    }
+}
+
+pub fn signal_name(number: i32) -> String {
+    procstate::Signal::from_number(number).map_or(format!("signal {number}"), |signal| signal.to_string())
+}
+
+/// Such as `process 861 (bash)`.
+pub fn process(pid: u32, program: &Option<String>) -> String {
+    let program = program.as_ref().filter(|program| !program.is_empty());
+    format!("process {pid}{}", optional(" ", program.map(|program| format!("({program})"))))
 }
 
 /// The labels of registrations lately used. Old ones are forgotten, so that any trace fits in memory.
@@ -103,6 +154,20 @@ pub fn describe(kind: &Kind, mut label: impl FnMut(u64) -> String) -> String {
             format!("{origin}{}{}", optional(": ", Some(message)), at(site))
         }
         Kind::Exit { status } => format!("exit with status {status}"),
+        Kind::Arrival { number, pid, program } => {
+            format!(
+                "{} arrives from {}",
+                signal_name(*number),
+                pid.map_or("the kernel".into(), |pid| process(pid, program))
+            )
+        }
+        Kind::Count { event, site } => format!("count the {event} listeners{}", at(site)),
+        Kind::ExitCall { function, site, .. } => format!("call process.{function}{}", at(site)),
+        Kind::Census(Census { ending, holders, .. }) => {
+            let holders: Vec<_> = holders.iter().map(Holder::words).collect();
+            let subject = if *ending { "clean-up in progress" } else { "the loop is held by" };
+            format!("{subject}: {}", if holders.is_empty() { "nothing".into() } else { holders.join("; ") })
+        }
         Kind::Unknown => "an event of a kind that this procstate does not know".to_owned(),
     }
 }
