@@ -24,6 +24,7 @@ mod scenario;
 mod status;
 mod terminal;
 mod trace;
+mod why;
 
 use std::process::ExitCode;
 
@@ -34,6 +35,7 @@ pub(crate) use status::Status;
 const EXAMPLES: &str = "\
 Examples:
   procstate run server.js --port 8080   Run a Node program on the core
+  procstate why server.js               Say what ends it, or keeps it alive
   procstate check cases/                Compare each case with stock Node
   procstate doctor                      See what is in use and what is missing
 
@@ -56,6 +58,7 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Check(check::Args),
+    Why(why::Args),
     Explain(explain::Args),
     Trace(trace::Args),
     Inspect(inspect::Args),
@@ -72,6 +75,7 @@ fn dispatch(command: Command) -> anyhow::Result<Status> {
     match command {
         Command::Run(args) => run::main(args),
         Command::Check(args) => check::main(args),
+        Command::Why(args) => why::main(args),
         Command::Explain(args) => explain::main(args),
         Command::Trace(args) => trace::main(args),
         Command::Inspect(args) => inspect::main(args),

@@ -16,7 +16,7 @@ pub fn names(ancestor: u32) -> Vec<String> {
 }
 
 /// A process that ends meanwhile has none.
-fn children(pid: u32) -> Vec<u32> {
+pub fn children(pid: u32) -> Vec<u32> {
     let threads = Process::new(pid.cast_signed()).and_then(|process| process.tasks());
     threads.into_iter().flatten().flatten().flat_map(|thread| thread.children().unwrap_or_default()).collect()
 }

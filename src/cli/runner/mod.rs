@@ -3,7 +3,7 @@
 
 mod capture;
 mod connection;
-mod descendants;
+pub mod descendants;
 mod invocation;
 mod outcome;
 mod parallel;
@@ -34,7 +34,7 @@ pub struct TimeLimit {
     pub timeout: Duration,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     const DAY: f64 = 86_400.0;
     let seconds = text.parse().ok().filter(|&seconds| seconds > 0.0 && seconds <= DAY);
     seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds above 0 and at most 86400")
