@@ -14,8 +14,9 @@ pub fn generate(seed: u64, case: u64) -> Program {
     let mut generator = Generator {
         terminal: dice.percent(30),
         shares_stdout: dice.percent(55),
-        heats_left: if dice.percent(15) { 2 } else { 0 },
+        heats_left: if dice.percent(20) { 2 } else { 0 },
         stages_before_island: dice.weighted(&[(0, 5), (1, 2), (2, 1), (count, 2)]),
+        has_crossed: false,
         budget: 0,
         numbers: 0,
         dice,
@@ -32,6 +33,8 @@ struct Generator {
     /// How many more long repetitions there may be.
     heats_left: u32,
     stages_before_island: u32,
+    /// Whether a call of the island has been made, so that Node is likely to be loaded from here on.
+    has_crossed: bool,
     /// How many more statements the stage may have.
     budget: u32,
     numbers: u32,
@@ -74,7 +77,7 @@ impl Generator {
             Need::SharedStdout => self.shares_stdout,
             Need::NonBlockingStdout => !self.terminal && !self.shares_stdout,
             Need::LastOnPipes => is_last_stage && !self.terminal,
-            Need::Heat => self.heats_left > 0,
+            Need::Heat => self.may_heat(),
         }
     }
 
@@ -97,6 +100,7 @@ impl Generator {
         let number = self.number();
         let fewest = u32::from(form.effect == Effect::Crosses);
         let body = if form.has_body() { self.body(inner, fewest, fewest + 2) } else { Vec::new() };
+        self.has_crossed |= form.effect == Effect::Crosses && !spot.in_listener;
         Some(Statement { number, form, body })
     }
 
@@ -108,11 +112,16 @@ impl Generator {
             Effect::Crosses => spot.may_cross,
             Effect::Listens => !spot.in_listener,
             Effect::SharesStdout => self.shares_stdout && output_is_written,
-            Effect::Heats => self.heats_left > 0 && !spot.in_listener,
+            Effect::Heats => self.may_heat() && spot.side == Side::Compiled && !spot.in_listener,
             Effect::Ends => may_end,
             Effect::Crashes => may_end && !self.terminal,
         };
         fits && form.suits(spot.side) && !(form.has_body() && spot.nesting + 1 >= MAX_NESTING)
+    }
+
+    /// Only code that runs on V8 on behalf of compiled code has anything to fear from its optimiser.
+    fn may_heat(&self) -> bool {
+        self.heats_left > 0 && self.has_crossed
     }
 
     fn number(&mut self) -> u32 {

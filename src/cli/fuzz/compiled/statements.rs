@@ -61,6 +61,14 @@ impl Form {
 use Effect::{Crashes, Crosses, Ends, Heats, Listens, Plain, SharesStdout};
 use Side::{Compiled, Island};
 
+/// Follows code that starts a timer with a busy wait, so that every short timer is due before the next
+/// statement. Starting any timer also moves libuv's clock, which would put a due one off by a millisecond.
+macro_rules! then_due {
+    ($code:literal) => {
+        concat!($code, "\nfor (const due = Date.now() + 4; Date.now() < due; ) {}")
+    };
+}
+
 #[rustfmt::skip]
 pub const FORMS: &[Form] = &[
     form("log", 6, Plain, r#"console.log("log #");"#),
@@ -96,14 +104,12 @@ pub const FORMS: &[Form] = &[
   console.log("immediate #");
   BODY
 });"#),
-    // A timer is due before the next statement runs, so that no clock decides its place.
-    form("timeout", 4, Plain, r#"setTimeout(() => {
+    form("timeout", 4, Plain, then_due!(r#"setTimeout(() => {
   console.log("timeout #");
   BODY
-}, 1 + (# % 2));
-for (const due = Date.now() + 4; Date.now() < due; ) {}"#),
-    form("cleared", 1, Plain, r#"clearTimeout(setTimeout(() => console.log("cleared #"), 1));"#),
-    form("unref", 1, Plain, r#"setTimeout(() => console.log("unref #"), 3600000).unref();"#),
+}, 1 + (# % 2));"#)),
+    form("cleared", 1, Plain, then_due!(r#"clearTimeout(setTimeout(() => console.log("cleared #"), 1));"#)),
+    form("unref", 1, Plain, then_due!(r#"setTimeout(() => console.log("unref #"), 3600000).unref();"#)),
 
     form("island", 12, Crosses, r#"callSync("node:vm", "runInThisContext", `{
   BODY
@@ -149,16 +155,17 @@ setImmediate(() => { process.off("SIGINT", listener#); });"#),
     form("spawnSync", 2, SharesStdout,
         r#"process.getBuiltinModule("child_process").spawnSync("echo", ["child #"], { stdio: "inherit" });"#).only(Island),
 
-    form("hotTimers", 3, Heats, "for (let made = 0; made < 100000; made += 1) clearTimeout(setTimeout(() => {}, 1000));"),
-    form("hotTimers", 1, Heats, "const timer# = setTimeout(() => {}, 3600000);
+    form("hotTimers", 12, Heats,
+        then_due!("for (let made = 0; made < 100000; made += 1) clearTimeout(setTimeout(() => {}, 1000));")),
+    form("hotTimers", 3, Heats, then_due!("const timer# = setTimeout(() => {}, 3600000);
 for (let made = 0; made < 30000; made += 1) timer#.refresh().unref().ref();
-clearTimeout(timer#);"),
-    form("hotJobs", 2, Heats, r#"let left# = 60000;
+clearTimeout(timer#);")),
+    form("hotJobs", 5, Heats, r#"let left# = 60000;
 const count# = () => { left# -= 1; if (left# === 0) console.log("jobs # ran"); };
 for (let made = 0; made < 20000; made += 1) { process.nextTick(count#); queueMicrotask(count#); setImmediate(count#); }"#),
-    form("hotListeners", 1, Heats, r#"const passing# = () => {};
+    form("hotListeners", 3, Heats, r#"const passing# = () => {};
 for (let made = 0; made < 10000; made += 1) { process.once("SIGINT", passing#); process.off("SIGINT", passing#); }"#),
-    form("hotCalls", 1, Heats, r#"let length# = 0;
+    form("hotCalls", 3, Heats, r#"let length# = 0;
 for (let made = 0; made < 20000; made += 1) length# += (callSync("node:path", "join", "a", "" + made) as string).length;
 console.log("calls # gave " + length#);"#).only(Compiled),
 
