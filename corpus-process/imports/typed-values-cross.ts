@@ -7,6 +7,8 @@ const rows: Row[] = [{ id: 1, tags: ["é"] }];
 const flag: boolean = rows.length > 0;
 show(rows, flag, new URL("https://example.com/a?b=1").href, js("(url) => url.searchParams.get('b')")(new URL("https://example.com/a?b=1")));
 show(js("(...arrays) => arrays.map((array) => [array instanceof Uint8Array, ...array])")(new Uint8Array([1, 2]), new Float64Array([0.5]), new Int32Array([-1])));
+const flat = { zeta: NaN, alpha: "é", mid: true };
+show(flat, new Date(86400000));
 const back = js("[{ id: 2, tags: [] }]") as Row[];
 console.log(back[0].id, (js("1.5") as number) * 2, js("true") as boolean, (js("'a\\0b'") as string).length);
 const bytes: Uint8Array = bytesOf(js("Buffer.from('abc').subarray(1)"));

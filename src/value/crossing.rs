@@ -8,7 +8,7 @@ use std::ptr::null_mut;
 use super::handle::{Value, text_operand};
 use super::lent;
 use super::napi::{CallInfo, Callback, Env, Local, RawEnv, Reference};
-use super::page::{Page, Reader};
+use super::page::Page;
 use super::tape::{self, Attachment, Operand, Operation};
 use crate::node::start::Locator;
 use crate::node::{api, stack};
@@ -120,26 +120,42 @@ impl Connection {
         drop(api::enter(|_| lent::sweep(&self.env)));
     }
 
+    /// The arguments are read before `serve`, and the result is written after it, as it may cross.
     #[inline]
-    fn call_closure(&self, mut request: Reader) -> Result<Value, Thrown> {
-        let (id, count) = (request.word() as usize, request.word() as usize);
-        // Read before `serve`, which may cross.
-        let (mut few, mut many) = ([const { Value::UNDEFINED }; 4], Vec::new());
-        match few.get_mut(..count) {
-            Some(few) => few.fill_with(|| request.value()),
-            None => many.resize_with(if count > MAX_VALUES { 1 } else { count }, || request.value()),
-        }
-        api::serve(move || {
-            guarded(|| {
-                if count > MAX_VALUES {
-                    let element = |index| [many[0].operand(), Operand::Number(index as f64)];
-                    let elements = (0..count).map(|index| self.perform(Operation::Get, element(index)));
-                    many = elements.collect::<Result<_, _>>()?;
+    fn call_closure(&self) {
+        let mut request = self.page.read();
+        let (id, count) = (request.word() as u32, request.word() as u32 as usize);
+        match count {
+            0 => self.answer(id, &[]),
+            1 => self.answer(id, &[request.value()]),
+            2 => self.answer(id, &[request.value(), request.value()]),
+            3..=MAX_VALUES => self.answer(id, &Vec::from_iter((0..count).map(|_| request.value()))),
+            _ => {
+                let array = request.value();
+                match api::serve(|| self.elements(&array, count)) {
+                    Ok(arguments) => self.answer(id, &arguments),
+                    Err(thrown) => self.rethrow(thrown),
                 }
-                let closure = lent::closure(id).ok_or("the native function is gone")?;
-                closure(few.get(..count).unwrap_or(&many))
-            })
-        })
+            }
+        }
+    }
+
+    #[cold]
+    fn elements(&self, array: &Value, count: usize) -> Result<Vec<Value>, Thrown> {
+        (0..count)
+            .map(|index| self.perform(Operation::Get, [array.operand(), Operand::Number(index as f64)]))
+            .collect()
+    }
+
+    fn answer(&self, id: u32, arguments: &[Value]) {
+        let mut outcome = Ok(Value::UNDEFINED);
+        api::serve(|| {
+            outcome = guarded(|| lent::closure(id as usize).ok_or("the native function is gone")?(arguments));
+        });
+        match outcome {
+            Ok(result) => self.page.write(Operation::Return, std::iter::once(result.operand())),
+            Err(thrown) => self.rethrow(thrown),
+        }
     }
 
     #[cold]
@@ -152,10 +168,7 @@ impl Connection {
 
 extern "C" fn call_closure(_: RawEnv, _: CallInfo) -> Local {
     if let Some(connection) = Connection::existing() {
-        match connection.call_closure(connection.page.read()) {
-            Ok(result) => connection.page.write(Operation::Return, [result.operand()]),
-            Err(thrown) => connection.rethrow(thrown),
-        }
+        connection.call_closure();
     }
     null_mut()
 }

@@ -157,7 +157,7 @@ impl Value {
     }
 
     /// Good for as long as the value lives.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn operand(&self) -> Operand {
         match &self.0 {
             Form::Undefined => Operand::Undefined,

@@ -73,8 +73,8 @@ impl Island {
 
     #[cold]
     fn connect(self) -> Result<&'static Connection, Thrown> {
-        let connection = Connection::open(self.process, self.locate)?;
         timers::without_counting_time(|| {
+            let connection = Connection::open(self.process, self.locate)?;
             let script = connection.perform(Operation::Script, [text_operand("./island.cjs")])?;
             HELPERS.with(|helpers| _ = helpers.set(script));
             let base = BASE.with(|base| base.take()).or_else(|| std::env::current_dir().ok());

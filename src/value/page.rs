@@ -7,16 +7,15 @@ use super::tape::{self, Operand, Operation, Slot};
 
 /// JavaScript writes the characters of an ASCII string up to this long on the page.
 const SHORT_TEXT: usize = 40;
+const NUMBER: f64 = 3.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Page(pub &'static [Cell<f64>]);
 
 impl Page {
-    #[inline]
+    #[inline(always)]
     pub fn write(self, operation: Operation, operands: impl IntoIterator<Item = Operand>) {
-        tape::hand_over(operation, operands, self.0.len(), |words| {
-            self.0.iter().zip(words).for_each(|(cell, word)| cell.set(*word));
-        });
+        tape::hand_over(self.0, operation, operands.into_iter());
     }
 
     #[inline]
@@ -34,14 +33,17 @@ impl Reader {
         self.0.next().map_or(0.0, Cell::get)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self) -> Value {
-        let (tag, word) = (self.word() as u8, self.word());
+        let (tag, word) = (self.word(), self.word());
+        if tag == NUMBER { word.into() } else { self.other_value(tag as u8, word) }
+    }
+
+    fn other_value(&mut self, tag: u8, word: f64) -> Value {
         let kind = match tag {
             0 => return Value::UNDEFINED,
             1 => return Value::NULL,
             2 => return (word != 0.0).into(),
-            3 => return word.into(),
             4 => Kind::String,
             5 => Kind::Symbol,
             6 => Kind::BigInt,

@@ -3,9 +3,8 @@
 //! Making a value and letting one go run none of the program's code, so they wait here and cost no
 //! crossing of their own. `bootstrap-js/value_tape.cjs` reads the tape, and has the same numbers.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 /// A statement that waits for the next crossing. Its first operand is the slot that it fills.
@@ -76,53 +75,80 @@ struct Tape {
 }
 
 thread_local! {
-    // No destructor, as exit listeners run after the thread's destructors.
-    static TAPE: ManuallyDrop<RefCell<Tape>> = const {
-        ManuallyDrop::new(RefCell::new(Tape {
-            words: Vec::new(),
-            attachments: VecDeque::new(),
-            handed_over: VecDeque::new(),
-            free_slots: Vec::new(),
-            slots_made: 0,
-        }))
-    };
+    // It is never freed, as exit listeners run after the thread's destructors.
+    static TAPE: &'static RefCell<Tape> = Box::leak(Box::default());
 }
 
-/// `edit` must not drop a value, which would come back here.
-#[inline]
+/// Nothing may drop a value while this is borrowed, as that would come back here.
+#[inline(always)]
+fn tape() -> &'static RefCell<Tape> {
+    TAPE.with(|tape| *tape)
+}
+
+#[inline(always)]
 fn with_tape<T>(edit: impl FnOnce(&mut Tape) -> T) -> T {
-    TAPE.with(|tape| edit(&mut tape.borrow_mut()))
+    edit(&mut tape().borrow_mut())
 }
 
 impl Tape {
+    #[inline(always)]
+    fn words_of(&mut self, operand: Operand) -> [f64; 2] {
+        match operand {
+            Operand::Undefined => [0.0, 0.0],
+            Operand::Null => [1.0, 0.0],
+            Operand::Boolean(flag) => [2.0, u8::from(flag).into()],
+            Operand::Number(number) => [3.0, number],
+            Operand::Slot(index) => [4.0, index.into()],
+            Operand::Attached(attachment) => {
+                self.attach(attachment);
+                [5.0, 0.0]
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn attach(&mut self, attachment: Attachment) {
+        self.attachments.push_back(attachment);
+    }
+
     /// A statement is its code, its number of operands, and two words for each.
     #[inline]
-    fn write(&mut self, code: u8, operands: impl IntoIterator<Item = Operand>) {
+    fn write(&mut self, code: u8, operands: impl Iterator<Item = Operand>) {
         let start = self.words.len();
         self.words.extend([code.into(), 0.0]);
         let mut count = 0u32;
-        operands.into_iter().for_each(|operand| {
-            let words = match operand {
-                Operand::Undefined => [0.0, 0.0],
-                Operand::Null => [1.0, 0.0],
-                Operand::Boolean(flag) => [2.0, u8::from(flag).into()],
-                Operand::Number(number) => [3.0, number],
-                Operand::Slot(index) => [4.0, index.into()],
-                Operand::Attached(attachment) => {
-                    self.attachments.push_back(attachment);
-                    [5.0, 0.0]
-                }
-            };
+        for operand in operands {
+            let words = self.words_of(operand);
             self.words.extend(words);
             count += 1;
-        });
+        }
         self.words[start + 1] = count.into();
     }
 
+    /// Moves the words to `page`, and writes the last statement straight after them.
+    #[inline(always)]
+    fn end_on(&mut self, page: &[Cell<f64>], code: u8, operands: impl Iterator<Item = Operand>) {
+        let (earlier, last) = page.split_at(self.words.len());
+        if !earlier.is_empty() {
+            earlier.iter().zip(self.words.drain(..)).for_each(|(cell, word)| cell.set(word));
+        }
+        let mut count = 0u32;
+        for operand in operands {
+            count += 1;
+            let [tag, word] = self.words_of(operand);
+            last[2 * count as usize].set(tag);
+            last[2 * count as usize + 1].set(word);
+        }
+        last[0].set(code.into());
+        last[1].set(count.into());
+    }
+
     #[cold]
-    fn attach_words(&mut self) {
-        let bytes = std::mem::replace(&mut self.words, vec![LONG]).into_iter().flat_map(f64::to_ne_bytes);
+    fn end_as_attachment(&mut self, page: &[Cell<f64>], code: u8, operands: impl Iterator<Item = Operand>) {
+        self.write(code, operands);
+        let bytes = std::mem::take(&mut self.words).into_iter().flat_map(f64::to_ne_bytes);
         self.attachments.push_front(Attachment::Bytes(bytes.collect()));
+        page[0].set(LONG);
     }
 }
 
@@ -158,28 +184,22 @@ impl Drop for Slot {
     }
 }
 
-/// Ends the tape with `operation`, and gives `show` its words, of which there are at most `room`.
-/// JavaScript must read them next.
-#[inline]
-pub(super) fn hand_over(
-    operation: Operation,
-    operands: impl IntoIterator<Item = Operand>,
-    room: usize,
-    show: impl FnOnce(&[f64]),
-) {
-    with_tape(|tape| {
-        tape.write(operation as u8, operands);
-        if tape.words.len() > room {
-            tape.attach_words();
+/// Ends the tape with `operation`, and puts it on `page`. JavaScript must read it next.
+#[inline(always)]
+pub(super) fn hand_over(page: &[Cell<f64>], operation: Operation, operands: impl Iterator<Item = Operand>) {
+    let mut tape = tape().borrow_mut();
+    let tape = &mut *tape;
+    match operands.size_hint().1 {
+        Some(count) if tape.words.len() + 2 + 2 * count <= page.len() => {
+            tape.end_on(page, operation as u8, operands)
         }
-        show(&tape.words);
-        tape.words.clear();
-        if !tape.attachments.is_empty() {
-            // A full stack can stop JavaScript in the middle of a tape.
-            tape.handed_over.clear();
-            std::mem::swap(&mut tape.attachments, &mut tape.handed_over);
-        }
-    });
+        _ => tape.end_as_attachment(page, operation as u8, operands),
+    }
+    if !tape.attachments.is_empty() {
+        // A full stack can stop JavaScript in the middle of a tape.
+        tape.handed_over.clear();
+        std::mem::swap(&mut tape.attachments, &mut tape.handed_over);
+    }
 }
 
 #[inline]

@@ -193,6 +193,7 @@ impl Scriptc {
     ) -> Result<()> {
         for (name, is_needed) in [
             ("compiler.mjs", false),
+            ("flat_records.mjs", options.dynamic),
             ("json_arguments.mjs", options.manifest.is_some()),
             ("resolve_at_run_time.mjs", options.dynamic),
             ("wider_boundary.mjs", options.dynamic),

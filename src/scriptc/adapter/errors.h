@@ -10,7 +10,7 @@ void adapter_raise_unknown(ScrDyn *value);
 /* If `error` is a copy of an island error, gives its `unknown` form the fields of the original. */
 void adapter_add_original_fields(const ScrError *error, ScrDyn *unknown);
 
-/* What does that. It is null until the program imports a package. */
+/* What does that. It is null in a program that imports no package. */
 extern void (*adapter_add_fields)(const procstate_thrown *original, ScrDyn *unknown);
 
 #endif

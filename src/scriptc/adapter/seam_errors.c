@@ -15,7 +15,6 @@ static void release_caught(void *caught) { scr_caught_release(caught); }
 /* Throws `value` if it is an error or stands for a compiled value. These calls report no failure of
  * their own, as that would come back here. */
 static bool throw_error(ScrJsval *value) {
-  adapter_add_fields = seam_add_error_fields;
   recalled = NULL;
   adapter_flush();
   ScrJsval *is_error = scriptc_core_helper("recall", 1, &value);

@@ -1,6 +1,13 @@
 /* Imports. A key is what resolve_at_run_time.mjs wrote in place of a module's path. */
 #include "seam.h"
 
+/* The generated main calls this first. Its tables hold no code, as Node reads the packages' own files. */
+void scr_island_modules(const ScrIslandModule *modules, size_t module_count, const ScrIslandEdge *edges,
+                        size_t edge_count) {
+  (void)modules, (void)module_count, (void)edges, (void)edge_count;
+  adapter_add_fields = seam_add_error_fields;
+}
+
 ScrJsval *scr_jsval_import_dyn(const ScrStr *key) {
   ScrJsval *request = scr_jsval_from_str(key);
   ScrJsval *promise = HELPER("importLater", request);

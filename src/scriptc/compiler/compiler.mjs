@@ -24,7 +24,7 @@ export const ir = await load('ir/ir.js');
 /**
  * Replaces a method of the class that turns TypeScript into the intermediate form.
  * @param {string} name
- * @param {(lowerer: any, ...args: any[]) => Expression | undefined} lower With no answer, scriptc's own method runs.
+ * @param {(lowerer: any, ...args: any[]) => Expression | Type | undefined} lower With no answer, scriptc's own method runs.
  */
 export function lowerFirst(name, lower) {
   const own = Lowerer.prototype[name];
@@ -35,3 +35,6 @@ export function lowerFirst(name, lower) {
 
 /** @type {(kind: string, value: Expression, type: Type) => Expression} */
 export const converted = (kind, value, type) => ({ kind, value, type, loc: value.loc });
+
+/** @type {(op: string, args: Expression[], loc: object, name?: string) => Expression} One of the seam's operations. */
+export const operation = (op, args, loc, name) => ({ kind: 'jsOp', op, name, args, type: ir.JSVAL, loc });

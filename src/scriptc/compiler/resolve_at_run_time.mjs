@@ -7,15 +7,27 @@ import { NpmGraphBuilder } from './compiler.mjs';
 
 const base = dirname(process.env.PROCSTATE_ENTRY ?? '');
 
-/** @type {(how: string, importer: string, specifier: string) => string} */
-const keyOf = (how, importer, specifier) => JSON.stringify([how, relative(base, realpathSync(importer)), specifier]);
+/** @type {(graph: any, how: string, importer: string, specifier: string) => string} */
+function keyOf(graph, how, importer, specifier) {
+  // Only with an embedded module does the program keep its variables for the callbacks that packages hold.
+  graph.modules.set('', { key: '', source: '', format: 'esm' });
+  return JSON.stringify([how, relative(base, realpathSync(importer)), specifier]);
+}
 
 /** @type {Record<string, (importer: string, specifier: string) => unknown>} */
 const methods = {
   addImport() {},
-  entryOf: (importer, specifier) => keyOf('import', importer, specifier),
-  addFileImport: (importer, specifier) => keyOf('import', importer, specifier),
-  addDynamicImport: (importer, specifier) => ({ kind: 'module', key: keyOf('import', importer, specifier) }),
-  addRequire: (importer, specifier) => keyOf('require', importer, specifier),
+  entryOf(importer, specifier) {
+    return keyOf(this, 'import', importer, specifier);
+  },
+  addFileImport(importer, specifier) {
+    return keyOf(this, 'import', importer, specifier);
+  },
+  addDynamicImport(importer, specifier) {
+    return { kind: 'module', key: keyOf(this, 'import', importer, specifier) };
+  },
+  addRequire(importer, specifier) {
+    return keyOf(this, 'require', importer, specifier);
+  },
 };
 Object.assign(NpmGraphBuilder.prototype, methods);

@@ -1,6 +1,6 @@
-// Lets errors, and functions that take them, cross to and from packages. scriptc refuses these directly,
-// but it can put each in an `unknown`, and an `unknown` crosses.
-import { converted, ir, locOf, lowerFirst, ts } from './compiler.mjs';
+// Lets more values cross to and from packages than scriptc does alone: errors, dates, and functions that take
+// errors or bytes. Most go by way of `unknown`, which scriptc can put them in, and which crosses.
+import { converted, ir, locOf, lowerFirst, operation, ts } from './compiler.mjs';
 
 /** @import { Expression, Type } from './compiler.mjs' */
 
@@ -11,7 +11,11 @@ const isError = (lowerer, type) => type.kind === 'object' && Boolean(lowerer.err
 
 /** @type {(lowerer: any, value: Expression) => Expression | undefined} */
 function toPackage(lowerer, value) {
-  const { type } = value;
+  const { type, loc } = value;
+  if (type.kind === 'date') {
+    const time = converted('jsMarshal', { kind: 'libCall', fn: 'date.getTime', args: [value], type: ir.F64, loc }, JSVAL);
+    return operation('construct', [operation('globalGet', [], loc, 'Date'), time], loc);
+  }
   /** @type {(check: Function) => boolean} */
   const passes = (check) => check(type, (/** @type {string} */ id) => lowerer.shapes.get(id), (/** @type {string} */ id) => lowerer.unions.get(id));
   const isRefused = type.kind === 'func' ? !passes(ir.canMarshalTypedFuncIntoIsland)
@@ -23,6 +27,14 @@ function toPackage(lowerer, value) {
 
 /** @type {(local: any, loc: object) => Expression} The binding of a `catch`, as an `unknown`. */
 const caught = (local, loc) => converted('caughtToDyn', { kind: 'varRef', localId: local.id, type: ir.CAUGHT, loc }, DYN);
+
+// A package's type that is joined with another, as fastify's and hono's are, is still the package's.
+lowerFirst('mapTypeOf', (lowerer, type) => {
+  const parts = type.isIntersectionType() ? ts.constituentTypes(type) : [];
+  const mapped = parts.map((/** @type {unknown} */ part) => lowerer.mapTypeOf(part)?.kind);
+  // A branded string or number is a plain one.
+  return mapped.includes('jsval') && !mapped.includes('string') && !mapped.includes('f64') ? JSVAL : undefined;
+});
 
 lowerFirst('jsvalIn', toPackage);
 
@@ -73,8 +85,7 @@ lowerFirst('lowerExpr', (lowerer, call) => {
   const name = lowerer.stdlibGlobalMember(call.expression, 'Promise');
   if (!['all', 'allSettled', 'any', 'race'].includes(name)) return undefined;
   if (!list.elements.some((/** @type {unknown} */ element) => isFromPackage(lowerer, element))) return undefined;
-  /** @type {(op: string, args: Expression[], name?: string) => Expression} */
-  const operation = (op, args, name) => ({ kind: 'jsOp', op, name, args, type: JSVAL, loc: locOf(call) });
+  const loc = locOf(call);
   const promises = list.elements.map((/** @type {unknown} */ element) => lowerer.jsvalIn(lowerer.lowerExpr(element), element));
-  return operation('callMethod', [operation('globalGet', [], 'Promise'), operation('arrLit', promises)], name);
+  return operation('callMethod', [operation('globalGet', [], loc, 'Promise'), operation('arrLit', promises, loc)], loc, name);
 });

@@ -65,7 +65,7 @@ impl Word {
 
     /// # Safety
     /// The result takes over one reference, unless it is never dropped.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn take(&self) -> Value {
         match self.0.addr() {
             0 | UNDEFINED => Value::UNDEFINED,
@@ -83,7 +83,7 @@ impl Word {
         ManuallyDrop::new(unsafe { self.take() })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand(&self) -> Operand {
         self.value().operand()
     }
