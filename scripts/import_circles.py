@@ -67,7 +67,8 @@ class Crates:
             elif (module, name) in self.exports:
                 return self.resolve(module, self.exports[module, name])
             elif name != "self":
-                return module if re.search(rf"\b(fn|struct|enum|trait|type|const|static) {name}\b", self.code[module]) else None
+                definition = rf"\b(fn|struct|enum|trait|type|const|static) {name}\b"
+                return module if re.search(definition, self.code[module]) else None
         return module
 
     def imports(self, module: Module) -> set[Module]:

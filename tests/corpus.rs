@@ -22,7 +22,7 @@ fn all_agree(check: &mut Command, node: &str) {
     assert!(!ran.stdout.contains("node-varies"), "{ran}");
 }
 
-fn agrees_on_another_line(version: &str) {
+fn agrees_on_another_release(version: &str) {
     let node = Installation::from_conda(version).unwrap_or_else(|error| panic!("{error}"));
     all_agree(check(&["js", "scenarios"]).env("PROCSTATE_NODE", node.prefix), version);
 }
@@ -33,13 +33,13 @@ fn every_case_agrees_with_node() {
 }
 
 #[test]
-#[ignore = "installs another Node; .ci/run runs it with --ignored"]
-fn javascript_and_scenarios_agree_with_node_22() {
-    agrees_on_another_line("22.22.3");
+#[ignore = "installs other Nodes; .ci/run runs it with --ignored"]
+fn javascript_and_scenarios_agree_with_the_oldest_release_of_each_line() {
+    ["22.13.0", "24.3.0", "26.1.0"].into_iter().for_each(agrees_on_another_release);
 }
 
 #[test]
 #[ignore = "installs another Node; .ci/run runs it with --ignored"]
-fn javascript_and_scenarios_agree_with_node_26() {
-    agrees_on_another_line("26.10.0");
+fn javascript_and_scenarios_agree_with_the_newest_release() {
+    agrees_on_another_release("26.10.0");
 }

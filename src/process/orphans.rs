@@ -11,7 +11,7 @@ use crate::sys::handler::Inbox;
 use crate::sys::zombies;
 use crate::{Error, Result};
 
-/// The kernel shows one zombie at a time. If that is someone else's, we look again after this long.
+/// The kernel shows one zombie at a time. If the loop is about to reap that one, we look again after this long.
 const RETRY: Duration = Duration::from_millis(20);
 
 pub(crate) trait NodeChildren {
@@ -57,10 +57,14 @@ pub(super) fn were_signalled() -> bool {
 
 pub(super) fn reap() {
     state().sigchlds_seen.set(Inbox::get().sigchlds.load(Ordering::Acquire));
+    let is_awaited = |pid| children::has(pid) || state().node.get().is_some_and(|node| node.has_child(pid));
     while let Some(pid) = zombies::first() {
-        let is_islands = || state().node.get().is_some_and(|node| node.has_child(pid));
-        if children::has(pid) || is_islands() || zombies::belongs_to_other_thread(pid) {
+        if is_awaited(pid) {
             return state().retry.get().into_iter().for_each(Timer::refresh);
+        }
+        // That thread may never wait for it.
+        if let Some(others) = zombies::hidden_behind(pid) {
+            return others.into_iter().filter(|&other| !is_awaited(other)).for_each(zombies::reap);
         }
         zombies::reap(pid);
     }

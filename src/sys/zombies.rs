@@ -1,5 +1,7 @@
 //! Finding children that have ended, whoever started them, without taking their statuses.
 
+use std::ffi::OsStr;
+use std::path::Path;
 use std::{fs, io};
 
 use rustix::process::{Pid, WaitOptions, getpid, set_child_subreaper, waitpid};
@@ -17,16 +19,20 @@ pub(crate) fn first() -> Option<i32> {
     }
 }
 
+/// Does nothing if it is still running.
 pub(crate) fn reap(pid: i32) {
     _ = waitpid(Pid::from_raw(pid), WaitOptions::NOHANG);
 }
 
-/// The kernel hands orphans to the main thread, so another thread's child is one that it started.
-pub(crate) fn belongs_to_other_thread(pid: i32) -> bool {
-    let (main, pid) = (std::process::id().to_string(), pid.to_string());
-    let threads = fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
-    let mut lists = threads
-        .filter(|thread| thread.file_name() != *main)
-        .flat_map(|thread| fs::read_to_string(thread.path().join("children")));
-    lists.any(|children| children.split_whitespace().any(|child| child == pid))
+/// If another thread started `pid`, the children of the main thread, to which the kernel hands orphans.
+pub(crate) fn hidden_behind(pid: i32) -> Option<Vec<i32>> {
+    let main = std::process::id().to_string();
+    let threads = fs::read_dir("/proc/self/task").ok()?.flatten().map(|thread| thread.file_name());
+    let mut others = threads.filter(|thread| *thread != *main);
+    others.any(|thread| children_of(&thread).contains(&pid)).then(|| children_of(main.as_ref()))
+}
+
+fn children_of(thread: &OsStr) -> Vec<i32> {
+    let list = fs::read_to_string(Path::new("/proc/self/task").join(thread).join("children"));
+    list.unwrap_or_default().split_whitespace().flat_map(str::parse).collect()
 }

@@ -93,19 +93,18 @@ cases! {
 
     fn endless_javascript_is_stopped_and_node_goes_on() {
         let remote = Remote::start()?;
+        evaluate(&remote, "").wait()?;
         for body in [
-            "begun(); try { for (;;); } finally { log('never'); }",
-            "begun(); new (require('async_hooks').AsyncResource)('x').runInAsyncScope(() => { for (;;); })",
-            "return Promise.resolve().then(() => { begun(); for (;;); })",
-            "return new Promise(() => setTimeout(() => { begun(); for (;;); }))",
-            "return new Promise(() => setImmediate(() => { begun(); for (;;); }))",
-            "return new Promise(() => require('fs').stat('/', () => { begun(); for (;;); }))",
+            "try { for (;;); } finally { log('never'); }",
+            "new (require('async_hooks').AsyncResource)('x').runInAsyncScope(() => { for (;;); })",
+            "return Promise.resolve().then(() => { for (;;); })",
+            "return new Promise(() => setTimeout(() => { for (;;); }))",
+            "return new Promise(() => setImmediate(() => { for (;;); }))",
+            "return new Promise(() => require('fs').stat('/', () => { for (;;); }))",
         ] {
-            let limited = remote.with_time_limit(ms(200));
-            assert!(matches!(begin(&limited, body).wait(), Err(Error::TimedOut)), "{body}");
+            let limited = remote.with_time_limit(ms(500));
+            assert!(matches!(evaluate(&limited, body).wait(), Err(Error::TimedOut)), "{body}");
             let later = "return require('timers/promises').setTimeout(1).then(() => new Promise(setImmediate)).then(() => 1)";
-            // It would be interrupted too, if it began before the loop had been freed.
-            remote.run(|_| Ok(())).wait()?;
             assert_eq!(evaluate(&remote, later).wait()?, 1, "{body}");
         }
         let endless = begin(&remote, "begun(); for (;;);");

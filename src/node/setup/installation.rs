@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::{PINNED_NODE, SetupError, check_library, conda};
 
-const SUPPORTED_LINES: [u32; 3] = [22, 24, 26];
+/// Each line, and the oldest of its releases that CI runs the corpus on.
+const OLDEST_RELEASES: [(u32, u32); 3] = [(22, 13), (24, 3), (26, 1)];
 
 const CURE: &str = "Set PROCSTATE_NODE to a whole Node 22, 24 or 26 prefix with bin/node, lib/libnode.so.N and \
                     include/node, such as conda-forge's nodejs. Or unset it, and procstate installs its own.";
@@ -67,9 +68,14 @@ impl Installation {
             return Err(any_libnode(&prefix).map_or_else(no_libnode, |_| no_header()));
         };
         let version = format!("{major}.{minor}.{patch}");
-        if !SUPPORTED_LINES.contains(&major) {
+        let Some((_, oldest)) = OLDEST_RELEASES.into_iter().find(|&(line, _)| line == major) else {
             return Err(refuse(&format!(
                 "holds Node {version}, but procstate supports only Node 22, 24 and 26"
+            )));
+        };
+        if minor < oldest {
+            return Err(refuse(&format!(
+                "holds Node {version}, but Node {major} must be {major}.{oldest} or later"
             )));
         }
         let libnode = prefix.join(format!("lib/libnode.so.{module_version}"));
