@@ -21,6 +21,8 @@ const entries = {
   setExitCode(code) {
     fields[kHasExitCode] = code === undefined ? 0 : 1;
     if (code !== undefined) fields[kExitCode] = code;
+    // In older releases of Node 22, the getter reads a copy that only the setter writes.
+    if (self.exitCode !== code) self.exitCode = code;
   },
   markExiting() {
     fields[kExiting] = 1;

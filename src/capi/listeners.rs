@@ -34,8 +34,9 @@ pub struct procstate_event {
 
 pub type procstate_listener = Option<unsafe extern "C" fn(data: *mut c_void, event: *const procstate_event)>;
 
-/// A function and its data, which together are what a JavaScript function is.
-type Pair = (usize, usize);
+/// A function and its data, which together are what a JavaScript function is. Each event has its own,
+/// as the listener must know the name of the event.
+type Pair = (Event, usize, usize);
 
 /// The number by which the core knows a pair, for as long as the pair is registered.
 struct Identity(Pair, u64);
@@ -79,7 +80,7 @@ pub(crate) unsafe fn listener(
     data: Data,
 ) -> Result<Listener, Failure> {
     let function = function.ok_or_else(|| Failure::null("listener"))?;
-    let identity = Identity::of((function as usize, data.pointer as usize));
+    let identity = Identity::of((event, function as usize, data.pointer as usize));
     let number = identity.1;
     let name = c_string(&event.to_string());
     let mut listener = Listener::new(move |emitted| {
