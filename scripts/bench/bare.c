@@ -32,13 +32,6 @@ static void signal_self(long count) {
   }
 }
 
-static void toggle(long count) {
-  while (count-- > 0) {
-    signal(SIGUSR2, on_signal);
-    signal(SIGUSR2, SIG_DFL);
-  }
-}
-
 static void spawn(long count) {
   char *arguments[] = {"/bin/true", NULL};
   for (pid_t child; count-- > 0;) {
@@ -50,7 +43,7 @@ int main(int argc, char **argv) {
   if (argc != 3) return 2;
   const long count = atol(argv[2]);
   const double began = now_ns();
-  (!strcmp(argv[1], "signal") ? signal_self : !strcmp(argv[1], "toggle") ? toggle : spawn)(count);
+  (!strcmp(argv[1], "signal") ? signal_self : spawn)(count);
   printf("%f\n", (now_ns() - began) / (double)count);
   return 0;
 }

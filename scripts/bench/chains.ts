@@ -1,10 +1,12 @@
-// Each chain in TypeScript that scriptc compiles. Arguments: OPERATION COUNT
+// Chains of jobs, each of which queues the next. Arguments: JOB COUNT CHAINS
 
-let left = Number(process.argv[3]);
+const count = Number(process.argv[3]);
+let left = count;
+let running = Number(process.argv[4]);
 let began = 0;
 
 function done(): void {
-  console.log(((performance.now() - began) * 1e6) / Number(process.argv[3]));
+  if (--running === 0) console.log(((performance.now() - began) * 1e6) / count);
 }
 
 function tick(): void {
@@ -23,9 +25,11 @@ async function awaits(): Promise<void> {
 }
 
 export function start(): void {
-  const operation = process.argv[2];
+  const job = process.argv[2];
   began = performance.now();
-  if (operation === "tick") tick();
-  else if (operation === "immediate") immediate();
-  else if (operation === "await") void awaits();
+  for (let chains = running; chains > 0; chains--) {
+    if (job === "tick") tick();
+    else if (job === "immediate") immediate();
+    else void awaits();
+  }
 }

@@ -1,11 +1,11 @@
-//! Each operation through the Rust API. Usage: `OPERATION COUNT [loaded]`; prints nanoseconds per
-//! operation.
+//! Each operation through the Rust API. Usage: `OPERATION COUNT [CHAINS]`; prints nanoseconds per
+//! operation. Chains run with Node loaded.
 
 use std::cell::Cell;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use procstate::{Arg, Command, Emitted, Function, Listener, Placement, Process, Signal, Thrown};
-use serde_json::{Value, json};
+use procstate::{Command, Process, Signal, Thrown};
+use serde_json::json;
 
 const ISLAND: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/bench/operations.cjs");
 
@@ -60,72 +60,36 @@ impl Run {
         })?;
         Ok(self.process.raise(Signal::USR2)?)
     }
-
-    fn toggle(&self) -> Done {
-        let listener = Listener::new(|_| ());
-        loop {
-            self.process.add_listener(Signal::USR2, &listener, Placement::default())?;
-            self.process.off(Signal::USR2, &listener)?;
-            self.step();
-        }
-    }
-
-    /// A native tick queues an island tick, which queues a native one.
-    fn alternate(&'static self) -> Done {
-        let island = self.process.island();
-        let native_tick = move || {
-            self.step();
-            island.call_sync(ISLAND, "queueTick", []).map(drop)
-        };
-        let island_tick = Function::new(move |_| {
-            self.step();
-            self.process.next_tick(native_tick);
-            Ok(Value::Null)
-        });
-        island.call_sync(ISLAND, "setNativeStep", [Arg::from(&island_tick)])?;
-        native_tick()
-    }
-
-    /// All at once, so that the cost of each shows whether it grows with their number.
-    fn crowd(&'static self, of: &str) -> Done {
-        for index in 0..self.count {
-            match of {
-                "listeners" => drop(self.process.once(Signal::USR2, |_| self.step())?),
-                "timers" => {
-                    let delay = Duration::from_millis(1 + u64::from(index % 3));
-                    self.process.set_timeout(delay, || self.step());
-                }
-                _ => drop(self.process.spawn(&Command::new("/bin/true"), |_| self.step())?),
-            }
-        }
-        self.process.emit(Signal::USR2, &Emitted::Nothing).map(drop)
-    }
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [operation, count, loaded @ ..] = &arguments[..] else {
-        return Err("usage: OPERATION COUNT [loaded]".into());
+    let [operation, count, chains @ ..] = &arguments[..] else {
+        return Err("usage: OPERATION COUNT [CHAINS]".into());
     };
     let (process, count) = (Process::current()?, count.parse()?);
     process.adopt_node_startup()?;
-    if !loaded.is_empty() {
-        process.island().call_sync(ISLAND, "load", [])?;
+    if !chains.is_empty() {
+        process.island().load()?;
     }
     let run = &*Box::leak(Box::new(Run { process, count, left: Cell::new(count), began: Instant::now() }));
     let _hold = process.hold();
-    match operation.as_str() {
-        "tick" => run.tick(),
-        "immediate" => run.immediate(),
-        "await" => drop(process.start_task(run.awaits())),
-        "spawn" => run.spawn()?,
-        "signal" => run.signal()?,
-        "toggle" => run.toggle()?,
-        "alternate" => run.alternate()?,
-        "island-immediate" => {
-            process.island().call_sync(ISLAND, "time", [json!("immediate").into(), json!(count).into()])?;
+    for _ in 0..chains.first().map_or(Ok(1), |chains| chains.parse())? {
+        match operation.as_str() {
+            "tick" => run.tick(),
+            "immediate" => run.immediate(),
+            "await" => drop(process.start_task(run.awaits())),
+            "spawn" => run.spawn()?,
+            "signal" => run.signal()?,
+            "island-immediate" => {
+                process.island().call_sync(
+                    ISLAND,
+                    "time",
+                    [json!("immediate").into(), json!(count).into()],
+                )?;
+            }
+            other => return Err(format!("no operation is called {other}").into()),
         }
-        crowd => run.crowd(crowd)?,
     }
     process.run()
 }
