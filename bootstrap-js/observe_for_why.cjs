@@ -12,11 +12,11 @@ const { apply } = Reflect;
 const { stringify } = JSON;
 const { signals } = internalBinding('constants').os;
 const { constants: { kPending }, getPromiseDetails } = internalBinding('util');
-const ASKING_TO_END = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'exit'];
+const ASKING_TO_END = { SIGHUP: true, SIGINT: true, SIGQUIT: true, SIGTERM: true, exit: true };
 const side = 'island';
 
-/** The promise that each async listener last returned, by its id. @type {Map<number, unknown>} */
-const returned = new Map();
+/** The promise that each async listener last returned, by its id. @type {Record<string, unknown>} */
+const returned = Object.create(null);
 /** The event that is being emitted, or was last. @type {unknown} */
 let lastEmitted;
 
@@ -60,7 +60,8 @@ function isPending(value) {
 /** @param {number} isEnding */
 function takeCensus(isEnding) {
   quietly(() => {
-    const unfinished = [...returned].filter(([, promise]) => isPending(promise)).map(([id]) => id);
+    const unfinished = [];
+    for (const id in returned) if (isPending(returned[id])) unfinished.push(Number(id));
     record('census', { side, ending: isEnding === 1, holders: holders.listHolders(isEnding === 1), unfinished });
   });
 }
@@ -94,20 +95,17 @@ function watchCounting() {
 }
 
 function install() {
-  if (!native.isDetailed?.()) return;
   holders.install();
   watchEndings();
   watchCounting();
   observeEmits({
     onEmit(name, listeners) {
       lastEmitted = name;
-      quietly(() => {
-        if (listeners > 0 && ASKING_TO_END.includes(name)) holders.cleanUp.hasBegun = true;
-      });
+      if (listeners > 0 && name in ASKING_TO_END) holders.cleanUp.hasBegun = true;
       if (name === 'exit') native.traceEnding();
     },
     onReturn(name, id, result, isLast) {
-      quietly(() => void (isPending(result) && returned.set(id, result)));
+      if (isPending(result)) returned[id] = result;
       if (name === 'exit' && isLast) native.traceEnding();
     },
   });

@@ -12,6 +12,7 @@ const signalHooks = require('./signal_hooks.cjs');
 const stdio = require('./stdio.cjs');
 const { followNativeChdir } = require('./working_directory.cjs');
 
+const forWhy = tracing && native.isDetailed() ? require('./observe_for_why.cjs') : undefined;
 const asyncWrap = internalBinding('async_wrap');
 const { immediateInfo } = internalBinding('timers');
 
@@ -35,7 +36,7 @@ function install(wholeProgram, compileCache) {
   stdio.install(!wholeProgram);
   processEmitter.install();
   signalHooks.install();
-  if (tracing) require('./observe_for_why.cjs').install();
+  forWhy?.install();
   native.ready();
 }
 
@@ -59,7 +60,7 @@ module.exports = {
     Object.assign(/** @type {any} */ (process)._linkedBinding('procstate'), require('./values.cjs'));
   },
   release,
-  takeCensus: (/** @type {number} */ isEnding) => require('./observe_for_why.cjs').takeCensus(isEnding),
+  takeCensus: (/** @type {number} */ isEnding) => forWhy?.takeCensus(isEnding),
   /** Node's own counters, which the bridge reads in place. Each view starts at its field. */
   fields: {
     tickFlags: internalBinding('task_queue').tickInfo,
