@@ -30,9 +30,15 @@ pub fn set_up() -> Result<()> {
 
 /// Builds `file` in the folder `scratch`. The program's own folder is not written to.
 pub fn binary(file: &Path, runner: &Runner, scratch: &Path) -> Result<PathBuf> {
+    binary_with(&[], file, runner, scratch)
+}
+
+/// As [`binary`], with further flags of `procstate build`.
+pub fn binary_with(flags: &[&str], file: &Path, runner: &Runner, scratch: &Path) -> Result<PathBuf> {
     let binary = scratch.join("program");
     // As a process of the runner's, the compiler and its temporary files do not outlive Ctrl-C.
-    let build = runner.procstate().arg("build").arg(file).arg("-o").arg(&binary).env("TMPDIR", scratch);
+    let build =
+        runner.procstate().arg("build").args(flags).arg(file).arg("-o").arg(&binary).env("TMPDIR", scratch);
     let built = runner.run_within(&build, BUILD_TIME_LIMIT)?;
     let report = String::from_utf8_lossy(&built.stderr);
     ensure!(built.end == End::Exited(0), "the build {}:\n{}", built.end, report.trim_end());
