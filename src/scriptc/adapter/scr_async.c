@@ -65,6 +65,20 @@ static inline void leave_fiber(Context *context) {
   if (async_context) scriptc_core_release_context(async_context);
 }
 
+/* As in Node, a promise is handled from the start of an `await`. The runtime waits until its end, and
+ * each error that is caught would first be tracked as an unhandled rejection. */
+static ScrPromise *awaited(ScrPromise *promise) {
+  if (!promise->reported_unhandled) promise->rejection_observed = true;
+  return promise;
+}
+
+double __wrap_scr_await_f64(ScrPromise *promise) { return scr_await_f64(awaited(promise)); }
+bool __wrap_scr_await_bool(ScrPromise *promise) { return scr_await_bool(awaited(promise)); }
+ScrStr * __wrap_scr_await_str(ScrPromise *promise) { return scr_await_str(awaited(promise)); }
+void * __wrap_scr_await_ref(ScrPromise *promise) { return scr_await_ref(awaited(promise)); }
+void __wrap_scr_await_void(ScrPromise *promise) { scr_await_void(awaited(promise)); }
+bool __wrap_scr_promise_await_settled(ScrPromise *promise) { return scr_await_settled(awaited(promise)); }
+
 static void run_ready(void *fiber) {
   /* Another fiber may get a plain callback's address once that is freed. */
   resumed = ((ScrFiber *)fiber)->stack ? fiber : NULL;
