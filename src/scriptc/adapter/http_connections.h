@@ -84,6 +84,7 @@ static void uncork(void) {
   if (is_http_connection(connection)) renew_keep_alive(connection, scr_now_ms());
   scr_net_sock_flush(connection);
   scr_net_sock_update_write(connection);
+  if (is_idle(connection) && notes_of(connection->fd)->is_last_response) scr_net_sock_end(connection);
   scr_net_sock_release(connection);
 }
 
@@ -93,10 +94,18 @@ static void uncork_at_tick(void *unused) {
   uncork();
 }
 
+/* The runtime sends the program's own `Connection: close`, but does not act on it. */
+static void note_head(const ScrNetSocket *connection, const char *bytes, size_t length) {
+  static const char start[] = "HTTP/1.1 ", header[] = "onnection: close\r\n";
+  if (length < sizeof start || memcmp(bytes, start, sizeof start - 1) != 0) return;
+  notes_of(connection->fd)->is_last_response = memmem(bytes, length, header, sizeof header - 1) != NULL;
+}
+
 static void write_response(ScrNetSocket *connection, const char *bytes, size_t length) {
   /* A larger piece is not worth copying, and each connection would keep the buffer. */
   enum { LARGEST_HELD = 16 << 10 };
   if (connection->wr_ending) return;
+  note_head(connection, bytes, length);
   bool fits = connection->wlen + length <= LARGEST_HELD;
   if (corked != connection || !fits) uncork();
   if (!corked) corked = scr_net_sock_retain(connection);

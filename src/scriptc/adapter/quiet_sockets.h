@@ -10,6 +10,8 @@ typedef struct {
   ScrNetSocket *set_aside;
   /* When an HTTP connection that stays idle is closed. */
   double keep_alive_deadline;
+  /* Whether its latest response has said `Connection: close`. */
+  bool is_last_response;
 } SocketNotes;
 
 static SocketNotes *socket_notes;
