@@ -38,7 +38,12 @@ const REMEMBERED_TIMERS: usize = 256;
 pub extern "C" fn scriptc_core_start(uses_ended_timers: bool) -> procstate_status {
     entry(|process| {
         FIRED_LIMIT.set(if uses_ended_timers { REMEMBERED_TIMERS } else { 0 });
-        Ok(process.adopt_node_startup()?)
+        process.adopt_node_startup()?;
+        // As a container's first process, it is handed every orphan.
+        if std::process::id() == 1 {
+            process.reap_orphans()?;
+        }
+        Ok(())
     })
 }
 

@@ -2,7 +2,7 @@
  *
  * The adapter takes the place of scriptc's runtime functions in three ways:
  * - A `__wrap_NAME` function replaces calls to NAME from other objects. The build finds these names
- *   and passes them to the linker.
+ *   by the space before them, and passes them to the linker.
  * - A file named after a runtime unit (scr_async.c, ...) includes the installed unit, to reach its
  *   private state, and is linked in its place.
  * - Such a file may make a function weak, so that a plain definition here wins inside the unit too.
