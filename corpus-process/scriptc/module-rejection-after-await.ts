@@ -1,4 +1,5 @@
 // A throw after a top-level await takes the loader's path too.
+// procstate: uncaught the case is about how that error ends the program
 process.on("exit", (code: number) => { console.log("exit", code); });
 function round(n: number): void { console.log("round", n); queueMicrotask(() => { round(n + 1); }); }
 await new Promise<void>((resolve) => { setTimeout(() => { resolve(); }, 1); });

@@ -1,4 +1,5 @@
 // A handler in the same checkpoint hides a rejection; a later one is announced.
+// procstate: uncaught the case is about how that error ends the program
 process.on("exit", (code: number) => { console.log("exit", code); });
 const unhandled = (reason: unknown) => { console.log("unhandled", reason instanceof Error ? reason.message : "other"); };
 process.on("unhandledRejection", unhandled);

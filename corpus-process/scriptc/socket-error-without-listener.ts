@@ -1,4 +1,5 @@
 // A refused connection with no error listener is an uncaught exception.
+// procstate: uncaught the case is about how that error ends the program
 import { connect, createServer } from "node:net";
 process.on("exit", (code: number) => { console.log("exit", code); });
 const server = createServer(() => {});
