@@ -110,3 +110,14 @@ fn an_unsupported_node_line() {
     }
     prefix.is_refused("supports only Node 22, 24 and 26");
 }
+
+#[test]
+fn a_release_older_than_the_oldest_that_is_tested() {
+    let prefix = Prefix::new();
+    let header = prefix.root.join(HEADER);
+    let text = fs::read_to_string(&header).unwrap();
+    fs::remove_file(&header).unwrap();
+    fs::write(&header, format!("#define NODE_MAJOR_VERSION 22\n#define NODE_MINOR_VERSION 6\n{text}"))
+        .unwrap();
+    prefix.is_refused("holds Node 22.6.0, but Node 22 must be 22.13 or later");
+}
