@@ -3,7 +3,7 @@
 // asked for what. `bootstrap-js/compiled_imports.cjs` gives that to Node when the program runs.
 import { realpathSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
-import { NpmGraphBuilder } from './compiler.mjs';
+import { lowerFirst, NpmGraphBuilder, ts } from './compiler.mjs';
 
 const base = dirname(process.env.PROCSTATE_ENTRY ?? '');
 
@@ -31,3 +31,16 @@ const methods = {
   },
 };
 Object.assign(NpmGraphBuilder.prototype, methods);
+
+// scriptc keeps one variable for each symbol that an import leads to. All that a package with no types
+// exports leads to the same symbol, so there the last import on the way stands in for it.
+lowerFirst('collectNpmImports', ({ checker }) => {
+  checker.getAliasedSymbol = (/** @type {any} */ symbol) => {
+    const target = Object.getPrototypeOf(checker).getAliasedSymbol.call(checker, symbol);
+    const hasTypes = checker.declarationsOf(target).some((/** @type {any} */ node) => !ts.isModuleDeclaration(node) || node.body);
+    if (hasTypes) return target;
+    const next = checker.raw.getImmediateAliasedSymbol(symbol);
+    return next && next !== target && next.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(next) : symbol;
+  };
+  return undefined;
+});
