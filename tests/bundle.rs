@@ -218,6 +218,13 @@ fn a_host_loads_node_from_its_runtime_folder() {
     write("written").exits(0).stdout_has(" MB");
     fs::rename(folder.join("written"), folder.join("runtime")).unwrap();
 
+    let executable = std::env::current_exe().unwrap();
+    let missing = procstate::use_runtime("absent").unwrap_err().to_string();
+    assert!(missing.contains(executable.with_file_name("absent").to_str().unwrap()), "{missing}");
+    procstate::use_runtime(folder.join("runtime")).unwrap();
+    let chosen = procstate::internal::RuntimeFolder::chosen().unwrap().unwrap();
+    assert_eq!(chosen.node(), folder.join("runtime/bin/node").canonicalize().unwrap());
+
     // `procstate run` is a Rust host like any other.
     fs::copy(procstate().get_program(), folder.join("host")).unwrap();
     let run = |arguments: &[&str]| {

@@ -27,6 +27,7 @@ const isOwnSource = (path) => /(?<!\.d)\.[cm]?[jt]s$/.test(path) && installedIn(
 /** @param {any} path @param {any} options */
 function read(path, options) {
   const place = locate(path);
+  /** @type {unknown} */
   const text = readFileSync(place, options);
   if (typeof path !== "string" || typeof text !== "string") return text;
   // Node skips a byte order mark everywhere, and scriptc only in sources.
