@@ -10,7 +10,8 @@ process.on("uncaughtException", (error) => {
   clearInterval(alive);
 });
 callSync("./shared-with-the-island.island.cjs", "listen");
-process.prependListener("SIGHUP", (signal) => console.log("compiled, first", signal));
+const first = (signal: string) => console.log("compiled, first", signal);
+for (const name of ["SIGINT", "SIGHUP"]) process.prependListener(name, first);
 console.log(process.listenerCount("SIGHUP"), callSync("./shared-with-the-island.island.cjs", "count") as number);
 process.emit("SIGHUP", "SIGHUP");
 process.kill(process.pid, "SIGHUP");

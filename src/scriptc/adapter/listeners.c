@@ -5,12 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A function is boxed anew each time it is passed, so all its registrations share a record, whose
- * address is their identity in the core. */
+/* A function is boxed anew each time it is passed, so all its registrations for one event share a
+ * record, whose address is their identity in the core. */
 typedef struct Record {
   ScrDyn *function;
   size_t registrations;
   struct Record *next;
+  char event[];
 } Record;
 
 enum { BUCKETS = 1021 };
@@ -23,9 +24,11 @@ static Record **bucket_of(const ScrDyn *function) {
   return &buckets[function->kind == SCR_DYN_FUNC ? (uintptr_t)function->v.fn.clo % BUCKETS : 0];
 }
 
-static Record *find(const ScrDyn *function) {
+static Record *find(const char *event, const ScrDyn *function) {
   Record *record = *bucket_of(function);
-  while (record && !scr_dyn_strict_eq(record->function, function)) record = record->next;
+  while (record && (strcmp(record->event, event) != 0 || !scr_dyn_strict_eq(record->function, function))) {
+    record = record->next;
+  }
   return record;
 }
 
@@ -42,11 +45,12 @@ static void release(void *data) {
 void listeners_add(const char *event, procstate_listener call, ScrDyn *function, uint32_t flags) {
   /* Island code can hear of a change to a list, so jobs are flushed first. */
   adapter_flush();
-  Record *record = find(function);
+  Record *record = find(event, function);
   if (!record) {
-    record = malloc(sizeof *record);
+    record = malloc(sizeof *record + strlen(event) + 1);
     if (!record) scr_trap("procstate: out of memory\n");
     *record = (Record){.function = scr_dyn_retain(function), .next = *bucket_of(function)};
+    strcpy(record->event, event);
     *bucket_of(function) = record;
   }
   record->registrations++;
@@ -55,7 +59,7 @@ void listeners_add(const char *event, procstate_listener call, ScrDyn *function,
 
 void listeners_remove(const char *event, procstate_listener call, const ScrDyn *function) {
   adapter_flush();
-  Record *record = find(function);
+  Record *record = find(event, function);
   if (record) procstate_off(event, call, record);
 }
 
