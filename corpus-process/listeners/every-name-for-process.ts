@@ -31,9 +31,12 @@ destructured();
 const emitter$ = "process.on('SIGUSR2') in a string is text";
 console.log(emitter$, { pid }.pid === namespace.pid, argv.length, variables["NO_SUCH_VARIABLE"]);
 console.log(alias.listenerCount("SIGUSR2"));
+function leave(code?: number): void {
+  exit(code);
+}
 process.on("SIGUSR2", () => {
   console.log(alias.listenerCount("SIGUSR2"));
-  exit(process.exitCode);
+  leave(process.exitCode === 5 ? undefined : 1);
 });
 kill(pid, "SIGUSR2");
 setInterval(() => {}, 1000);

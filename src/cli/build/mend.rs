@@ -33,9 +33,13 @@ pub fn compile(source: &mut Source, scriptc: &Scriptc, work: &Path) -> Result<Co
         };
         let report = reworded(&report);
         let errors: Vec<_> = diagnostics(&report).collect();
-        if source.reader != Reader::Scriptc
-            || !(ask_for_repairs(source, &errors) || supply_defaults(source, &errors)?)
-        {
+        // A rewritten file has an import, which CommonJS does not allow.
+        let is_commonjs = report.contains("classifies this file as CommonJS");
+        let is_mended = source.reader == Reader::Scriptc
+            && ((is_commonjs && source.make_module()?)
+                || ask_for_repairs(source, &errors)
+                || supply_defaults(source, &errors)?);
+        if !is_mended {
             return Err(Refusal(report).into());
         }
     }

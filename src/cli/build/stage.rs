@@ -126,6 +126,14 @@ impl Source {
         node.env("PROCSTATE_REWRITE", json!(settings).to_string());
     }
 
+    /// Has the program read as ES modules, whatever its `package.json` says. Says whether that is new.
+    pub fn make_module(&self) -> Result<bool> {
+        let root = package_root(&self.original).unwrap_or(Path::new("/"));
+        let mut package = Package::read(root)?;
+        package.make_module();
+        Ok(!self.staged(&root.join("package.json")).exists() && package.write(&self.staged(root))?)
+    }
+
     /// Where the stage holds its stand-in for `path`.
     pub fn staged(&self, path: &Path) -> PathBuf {
         self.stage.join(path.strip_prefix("/").unwrap_or(path))

@@ -7,7 +7,8 @@ const SIGNALS = [
   "SIGTERM", "SIGTRAP", "SIGTSTP", "SIGTTIN", "SIGTTOU", "SIGURG", "SIGUSR1", "SIGUSR2", "SIGVTALRM", "SIGWINCH",
   "SIGXCPU", "SIGXFSZ",
 ] as const;
-type Signal = (typeof SIGNALS)[number];
+/** With those of other systems, as `NodeJS.Signals` has them. */
+type Signal = (typeof SIGNALS)[number] | "SIGBREAK" | "SIGINFO" | "SIGLOST" | "SIGUNUSED";
 type Origin = "uncaughtException" | "unhandledRejection";
 type ExitCode = number | string | null | undefined;
 

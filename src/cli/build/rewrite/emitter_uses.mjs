@@ -67,11 +67,7 @@ export class EmitterUses {
   /** @param {CallExpression} call */
   #call(call) {
     const [first, listener] = call.arguments;
-    if (first && this.#names.memberOf(bare(first)) === "exitCode" && this.#names.memberOf(call.expression) === "exit") {
-      // scriptc takes only a number here, and with no argument the code stays what it is.
-      this.#edits.replaceRange(call.arguments.pos, call.end - 1, "");
-      return true;
-    }
+    if (first && this.#names.memberOf(call.expression) === "exit") return this.#exit(first);
     const [found, callee] = [this.#methodOf(call), access(call.expression)];
     if (!found || !callee) return false;
     const flags = ADDING.get(found.method);
@@ -81,6 +77,17 @@ export class EmitterUses {
     this.#edits.replaceRange(callee.object.end, call.arguments.pos, `.${method}(${flags === undefined ? "" : `${flags}, `}`);
     const widened = !!listener && this.#widenPromise(listener);
     return widened || found.chained || !this.#compilesExactly(call, found.method);
+  }
+
+  /** scriptc's `process.exit` takes only a number. @param {Node} code */
+  #exit(code) {
+    const node = bare(code);
+    const declared = ts.isIdentifier(node) ? this.#names.declarationOf(node) : undefined;
+    const typed = declared && (ts.isParameter(declared) || ts.isVariableDeclaration(declared)) ? declared : undefined;
+    const isOptional = typed && (("questionToken" in typed && typed.questionToken) || /\b(null|undefined)\b/.test(typed.type?.getText() ?? ""));
+    if (!isOptional && this.#names.memberOf(node) !== "exitCode") return false;
+    this.#edits.insert(code.end, " ?? 0");
+    return true;
   }
 
   /** A function that takes a promise cannot be a listener, but one that takes anything can.
