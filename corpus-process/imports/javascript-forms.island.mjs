@@ -1,0 +1,23 @@
+// Forms that scriptc compiles only in a JavaScript file.
+import { js, show } from "kit";
+
+export function forms() {
+  const forward = async (first, ...rest) => js("Math.max")(first, ...rest);
+  js("(f) => f(...Array(100).keys()).then(console.log)")(forward);
+
+  const object = js("{ a: 1, list: [1, 2], twice(n) { return this.a * 2 * n; }, self() { return this; } }");
+  const use = JSON.parse("{}");
+  use.object = object;
+  const held = use.object;
+  held.b = { copied: true };
+  Object.assign(held, { c: 3 });
+  const { self } = held;
+  show(held.twice(4), held.list.map((n) => n + 1), self() === undefined, held ?? "nullish", Object.hasOwn(held, "c"));
+  show(Object.keys(held), Object.values(held).length, Object.entries(held)[0]);
+  for (const element of held.list) show(element);
+
+  let a, first;
+  ({ a } = object);
+  [first] = object.list;
+  show(a, first);
+}

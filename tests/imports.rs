@@ -1,0 +1,61 @@
+//! Built programs that import packages, in the ways that comparing their output with Node's cannot show.
+
+#![cfg(feature = "cli")]
+
+mod support;
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::PathBuf;
+use std::process::Command;
+
+use support::{Run, Scratch, corpus, procstate, repo};
+
+/// Builds `program` in a folder that has the corpus's small package, and nothing else.
+fn build(scratch: &Scratch, program: &str) -> PathBuf {
+    fs::create_dir(scratch.join("node_modules")).unwrap();
+    symlink(corpus("imports/kit"), scratch.join("node_modules/kit")).unwrap();
+    let (source, binary) = (scratch.write("app.ts", program), scratch.join("app"));
+    procstate().arg("build").arg(source).arg("-o").arg(&binary).run().exits(0);
+    binary
+}
+
+#[test]
+fn node_is_mapped_and_the_package_found_only_when_an_import_is_reached() {
+    let scratch = Scratch::new();
+    let binary = build(
+        &scratch,
+        "import { readFileSync } from 'node:fs';
+         const mapped = (): boolean => readFileSync('/proc/self/maps', 'utf8').includes('libnode');
+         console.log(mapped());
+         try {
+           const kit = await import('kit');
+           console.log(mapped(), `${kit.loadedAs}`);
+         } catch (error: any) {
+           console.log(`${error.code}`);
+         }",
+    );
+    let mut run = Command::new(binary);
+    run.current_dir("/").env("PROCSTATE_TRACE", scratch.join("trace"));
+    assert_eq!(run.run().exits(0).stdout, "false\ntrue import\n");
+    procstate().arg("trace").arg(scratch.join("trace")).run().exits(0).stdout_has("Node");
+
+    fs::remove_file(scratch.join("node_modules/kit")).unwrap();
+    assert_eq!(run.run().exits(0).stdout, "false\nERR_MODULE_NOT_FOUND\n");
+}
+
+#[test]
+fn a_package_that_awaits_where_the_program_cannot_is_an_error_with_a_cure() {
+    let scratch = Scratch::new();
+    let binary = build(&scratch, "import { awaited } from 'kit/awaiting';\nconsole.log(`${awaited}`);");
+    Command::new(binary).run().exits(1).stderr_has("Write `await import(\"kit/awaiting\")`");
+}
+
+/// Keeping a few dozen bytes of each round would show.
+#[test]
+fn objects_closures_promises_and_errors_leave_no_growth() {
+    let scratch = Scratch::new();
+    let binary = build(&scratch, &fs::read_to_string(repo("tests/fixtures/churn.ts")).unwrap());
+    let ran = Command::new(binary).arg("1000000").run().exits(0);
+    assert!(ran.stdout.trim().parse::<i32>().unwrap() < 16, "{ran}");
+}
