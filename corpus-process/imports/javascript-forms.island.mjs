@@ -5,7 +5,7 @@ export function forms() {
   const forward = async (first, ...rest) => js("Math.max")(first, ...rest);
   js("(f) => f(...Array(100).keys()).then(console.log)")(forward);
 
-  const object = js("{ a: 1, list: [1, 2], twice(n) { return this.a * 2 * n; }, self() { return this; } }");
+  const object = js("{ a: 1, list: [1, 2], twice: (n) => 2 * n, self() { return this; } }");
   const use = JSON.parse("{}");
   use.object = object;
   const held = use.object;
