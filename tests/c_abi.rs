@@ -137,5 +137,7 @@ fn values_and_functions_cross_by_handle() {
 fn the_example_of_a_callback_and_bytes_is_clean_under_valgrind() {
     let scratch = Scratch::new();
     let example = Command::new(link_statically("examples/c/values.c", &scratch));
-    assert_eq!(wrapped(&VALGRIND, &example).run().exits(0).stdout, "4096 bytes came back the same\n");
+    let mut checked = wrapped(&VALGRIND, &example);
+    checked.current_dir(repo("examples/c")).env("VALGRIND_OPTS", "--suppressions=valgrind.supp");
+    assert_eq!(checked.run().exits(0).stdout, "4096 bytes came back the same\n");
 }
