@@ -93,7 +93,6 @@ pub(crate) fn connect(node: &'static dyn NodeHolders) {
 }
 
 /// For a runtime that knows what is behind its sources, which then get no labels of their own.
-#[allow(dead_code, reason = "for the scriptc adapter")]
 pub(crate) fn list_sources_with(list: fn() -> Vec<Thing>) {
     state().foreign.set(Some(list));
 }

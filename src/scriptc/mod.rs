@@ -8,6 +8,7 @@
 
 mod errors;
 mod fibers;
+mod holders;
 mod island;
 mod rejections;
 mod restart;

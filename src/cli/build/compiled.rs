@@ -58,17 +58,24 @@ impl Compiled {
         self.uses(ISLAND)
     }
 
+    /// Makes it need the adapter, whatever it calls.
+    pub fn require_adapter(&mut self) {
+        self.imports.insert("adapter_program".to_owned());
+    }
+
     pub fn needs_adapter(&self) -> bool {
         NEEDS_ADAPTER.iter().any(|names| self.uses(names))
     }
 }
 
-/// Has scriptc add stack checks to a program that will get the adapter. `node` must have no arguments yet.
+/// Has scriptc add stack checks and source lines for the adapter. `node` must have no arguments yet.
 pub fn add_stack_checks(node: &mut Command, work: &Path) -> Result<()> {
-    let hook = work.join("stack_checks.cjs");
-    fs::write(&hook, embedded::file("src/scriptc/stack_checks.cjs"))?;
+    for name in ["source_lines.cjs", "stack_checks.cjs"] {
+        fs::write(work.join(name), embedded::file(&format!("src/scriptc/{name}")))?;
+        node.arg("--require").arg(work.join(name));
+    }
     let pattern = NEEDS_ADAPTER.concat().join("|").replace('*', r"\w*");
-    node.arg("--require").arg(hook).env("PROCSTATE_ADAPTER_FUNCTIONS", pattern);
+    node.env("PROCSTATE_ADAPTER_FUNCTIONS", pattern);
     Ok(())
 }
 

@@ -49,12 +49,15 @@ pub struct Args {
     /// Link scriptc's runtime as it is, with none of procstate, to compare with
     #[arg(long, conflicts_with = "bundle")]
     stock: bool,
+    /// Link procstate in even if the program has no use for it, so that `why` and traces can see it
+    #[arg(long, conflicts_with = "stock")]
+    with_core: bool,
 }
 
 pub fn main(args: Args) -> Result<Status> {
     let work = tempfile::tempdir().context("cannot make a temporary folder")?;
     let runtime = if args.stock { Runtime::Stock } else { Runtime::Procstate };
-    let program =
+    let mut program =
         Program::compile(&args.file, runtime, work.path()).map_err(|error| match error.downcast() {
             Ok(Refusal(diagnostics)) => {
                 anstream::eprint!("{diagnostics}");
@@ -62,6 +65,9 @@ pub fn main(args: Args) -> Result<Status> {
             }
             Err(other) => other,
         })?;
+    if args.with_core {
+        program.compiled.require_adapter();
+    }
     let mut out = args.out.as_deref().map(|out| program.destination(out)).transpose()?;
     if let Some(folder) = &args.bundle {
         crate::runtime::create_files_for_all_users();

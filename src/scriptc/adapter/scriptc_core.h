@@ -135,6 +135,20 @@ void scriptc_core_queue_resumption(procstate_job job, void *data, const void *co
 // Runs `job` now, in `context`.
 void scriptc_core_run_in_context(procstate_job job, void *data, const void *context);
 
+// `site` gives the line of the compiled call in progress, or null. `list` calls `scriptc_core_add_holder`.
+// Returns whether `procstate why` is watching.
+bool scriptc_core_observe(const char *(*site)(void), void (*list)(void));
+
+// Remembers that the call in progress has made a thing. `detail` may be null.
+void scriptc_core_note_made(size_t key, const char *detail);
+
+// Lists a thing that holds the loop. `kind` is a constant, and `socket` a descriptor or -1.
+// With `is_closing`, something has begun to close it.
+void scriptc_core_add_holder(const char *kind, size_t key, int32_t socket, bool is_closing);
+
+// Compiled code is about to send a signal to its own process.
+void scriptc_core_note_raise(int32_t number);
+
 void scriptc_core_locate_island(const struct scriptc_core_island *built);
 
 // As `procstate_call_sync`.
