@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "adapter.h"
+#include "holders.h"
 
 int __real_main(int argc, char **argv);
 void __real_scr_process_set_exit_code(double code);
@@ -30,6 +31,7 @@ int __wrap_main(int argc, char **argv) {
   adapter_guard_stacks();
   if (scriptc_core_start(adapter_program.uses_ended_timers) != PROCSTATE_OK) fail();
   adapter_is_cluster_worker = getenv("NODE_UNIQUE_ID") && getenv("NODE_CHANNEL_FD");
+  holders_start();
   adapter_start_output();
   if (adapter_program.start_children) adapter_program.start_children();
   if (adapter_program.start_island) adapter_program.start_island();

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "error_events.h"
+#include "holders.h"
 #include "shared_process.h"
 
 static void report_exit(void *pid, int32_t code, int32_t signal);
@@ -77,6 +78,7 @@ static int spawn(pid_t *pid, const char *file, posix_spawn_file_actions_t *actio
   next_child = (__typeof__(next_child)){.stdio = {0, 1, 2}};
 
   if (!requested) return error;
+  if (!error) holders_note_child(*pid, file);
   if (error) procstate_next_tick(report_failure, NULL);
   else scriptc_core_adopt_child(*pid, file, report_exit, (void *)(intptr_t)*pid);
   return error;
@@ -166,7 +168,15 @@ static void serve_pipes(void) {
   if (adapter_checkpoint()) scr_children_closing_poll();
 }
 
+static void list_holders(void) {
+  for (const ScrChild *child = scr_children; child; child = child->next) {
+    if (child->reffed) scriptc_core_add_holder("child", holders_child_key(child->pid), -1, false);
+  }
+  if (scr_children_reffed_n == 0 && scr_children_reffed_pending()) scriptc_core_add_holder("pipe", 0, -1, false);
+}
+
 void adapter_start_children(void) {
+  holders_add_list(list_holders);
   /* Now, as there may be no descriptor for it later. */
   scr_child_ep = epoll_create1(EPOLL_CLOEXEC);
   adapter_add_slot((AdapterSlot){.pending = scr_children_reffed_pending,

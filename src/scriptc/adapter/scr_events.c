@@ -2,6 +2,7 @@
  * move to that stream, so that each side gets every chunk. */
 #include <sys/epoll.h>
 
+#include "holders.h"
 #include "shared_process.h"
 
 static void start_slot(void);
@@ -166,8 +167,13 @@ static void serve(void) {
   if (is_reading()) scr_stdin_service();
 }
 
+static void list_holders(void) {
+  if (is_reading()) scriptc_core_add_holder("stdin", 0, -1, false);
+}
+
 static void start_slot(void) {
   if (!adapter_program.reads_stdin) return;
+  holders_add_list(list_holders);
   adapter_add_slot((AdapterSlot){.pending = is_reading, .ready = is_ready, .dispatch = serve, .descriptor = descriptor});
   adapter_share_stdin = share;
   /* A forked program has loaded Node already. */

@@ -8,6 +8,7 @@
 
 #include "adapter.h"
 #include "error_events.h"
+#include "holders.h"
 
 static bool is_out_of_descriptors(void) { return errno == EMFILE || errno == ENFILE; }
 
@@ -16,6 +17,7 @@ enum { NO_DESCRIPTOR_LEFT = INT_MAX };
 
 static int socket_or_stand_in(int family, int type, int protocol) {
   int made = socket(family, type, protocol);
+  holders_note(holders_descriptor_key(made));
   return made < 0 && is_out_of_descriptors() ? NO_DESCRIPTOR_LEFT : made;
 }
 
@@ -124,7 +126,19 @@ static void serve_sockets(void) {
   set_quiet_sockets_aside();
 }
 
+static void list_holders(void) {
+  for (const ScrNetServer *server = scr_net_servers; server; server = server->next) {
+    if (server->listening && !server->closing) scriptc_core_add_holder("server", (uintptr_t)server, server->fd, false);
+  }
+  for (const ScrNetSocket *each = scr_net_socks; each; each = each->next) {
+    if (each->fd < 0) continue;
+    if (each->server) scriptc_core_add_holder("connection", (uintptr_t)each->server, each->fd, each->server->closing);
+    else scriptc_core_add_holder("socket", holders_descriptor_key(each->fd), each->fd, false);
+  }
+}
+
 static void start_slot(void) {
+  holders_add_list(list_holders);
   /* Now, as there may be no descriptor for it later. */
   scr_net_poller_init();
   adapter_add_slot((AdapterSlot){.pending = scr_net_pending,
@@ -150,6 +164,7 @@ static void emit_server_events(void *data) {
 static void after_lookup(void *server) { procstate_next_tick(emit_server_events, server); }
 
 static void started_listening(ScrNetServer *server, const ScrStr *host) {
+  holders_note((uintptr_t)server);
   keep_a_spare_descriptor();
   procstate_next_tick(host && host->len > 0 ? after_lookup : emit_server_events, scr_net_server_retain(server));
 }
