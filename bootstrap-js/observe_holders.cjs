@@ -1,5 +1,6 @@
 'use strict';
-// Lists the island's things that hold the loop, each with the place where it was made.
+// Lists the island's things that hold the loop, each with the place where it was made. This file
+// does without `Map`, `map` and `filter`, since a program may have replaced them.
 
 const { internalBinding, requireInternal } = require('./internals.cjs');
 const { placeBelow } = require('./places.cjs');
@@ -100,10 +101,12 @@ const REQUESTS = Object.setPrototypeOf({
 /** @param {object} handle */
 function keep(handle) {
   if (handles.length >= pruneAt) {
-    handles = handles.filter((each) => each.deref() !== undefined);
+    const all = handles;
+    handles = [];
+    for (const each of all) if (each.deref()) handles.push(each);
     pruneAt = 2 * handles.length + 1024;
   }
-  handles[handles.length] = new WeakRef(handle);
+  handles.push(new WeakRef(handle));
 }
 
 /** @type {(id: number, type: string, trigger: number, resource: object) => void} */
@@ -139,17 +142,19 @@ function* timers() {
   }
 }
 
-/** @returns {Thing[]} */
-function openHandles() {
-  const things = handles.flatMap((each) => {
+/** @returns {Generator<Thing>} */
+function* openHandles() {
+  /** A child's pipes and a worker's ports go without saying. @type {Set<string | undefined>} */
+  const parents = new Set();
+  const things = [];
+  for (const each of handles) {
     const handle = each.deref();
     const origin = handle?.hasRef() && origins.get(handle);
     const thing = origin && HANDLES[origin.type](handle, ownerOf(handle));
-    return thing ? [{ ...thing, origin: thing.origin ?? origin }] : [];
-  });
-  // A child's pipes and a worker's ports go without saying.
-  const parents = new Set(things.filter(({ kind }) => kind === 'child' || kind === 'worker').map(({ origin }) => origin?.site));
-  return things.filter(({ kind, origin }) => !((kind === 'pipe' || kind === 'port') && parents.has(origin?.site)));
+    if (thing) things.push({ ...thing, origin: thing.origin ?? origin });
+    if (thing?.kind === 'child' || thing?.kind === 'worker') parents.add(origin.site);
+  }
+  for (const thing of things) if (!((thing.kind === 'pipe' || thing.kind === 'port') && parents.has(thing.origin.site))) yield thing;
 }
 
 /** The outermost object, as TLS wraps a socket's handle in another. @param {any} handle */
@@ -158,12 +163,12 @@ function ownerOf(handle) {
   return owner?.[OWNER] ?? owner;
 }
 
-/** @returns {Thing[]} */
-function requests() {
-  return activeRequests().map((/** @type {object} */ request) => {
+/** @returns {Generator<Thing>} */
+function* requests() {
+  for (const request of activeRequests()) {
     const origin = origins.get(request);
-    return { kind: 'request', detail: origin && REQUESTS[origin.type], origin };
-  });
+    yield { kind: 'request', detail: origin && REQUESTS[origin.type], origin };
+  }
 }
 
 /**
@@ -171,18 +176,17 @@ function requests() {
  * @returns {Holder[]} Alike things from one place are one entry.
  */
 function listHolders(onlyLate) {
-  /** @type {Map<string, Holder>} */
-  const groups = new Map();
+  /** @type {Record<string, Holder>} */
+  const groups = Object.create(null);
   for (const { kind, detail, origin, isLate } of [...openHandles(), ...requests(), ...timers()]) {
     if (onlyLate && !isLate && !origin?.isLate) continue;
     const key = `${kind} ${origin?.site} ${origin?.via}`;
-    const group = groups.get(key) ?? { kind, count: 0, details: [], site: origin?.site, via: origin?.via };
-    groups.set(key, group);
+    const group = groups[key] ??= { kind, count: 0, details: [], site: origin?.site, via: origin?.via };
     group.count++;
     const shown = group.details.length < DETAILS && detail?.slice(0, DETAIL_LENGTH);
     if (shown && !group.details.includes(shown)) group.details.push(shown);
   }
-  return [...groups.values()];
+  return Object.values(groups);
 }
 
 /**

@@ -9,7 +9,8 @@ const { overrideStackTrace } = requireInternal('internal/errors');
 const Errors = Error;
 const { captureStackTrace } = Error;
 const { set } = Reflect;
-const FRAMES_SEARCHED = 48;
+/** Each frame costs time, and the program's line is mostly among the first few. */
+const [FEW_FRAMES, MANY_FRAMES] = [7, 48];
 /** The host's scripts that do in Node what native code has asked for. */
 const FOR_NATIVE_CODE = /^procstate:(native_jobs|exit_state)/;
 
@@ -26,12 +27,13 @@ const keepFrames = (_error, frames) => frames;
 
 /**
  * @param {Function} observer
+ * @param {number} count
  * @returns {NodeJS.CallSite[]}
  */
-function framesBelow(observer) {
+function framesBelow(observer, count) {
   const holder = /** @type {{ stack?: NodeJS.CallSite[] | string }} */ ({ __proto__: null });
   const limit = Errors.stackTraceLimit;
-  set(Errors, 'stackTraceLimit', FRAMES_SEARCHED);
+  set(Errors, 'stackTraceLimit', count);
   overrideStackTrace.set(holder, keepFrames);
   captureStackTrace(holder, observer);
   set(Errors, 'stackTraceLimit', limit);
@@ -49,7 +51,17 @@ function pathOf(name) {
  * @returns {Place}
  */
 function placeBelow(observer) {
-  const frames = framesBelow(observer);
+  const frames = framesBelow(observer, FEW_FRAMES);
+  const place = placeAmong(frames);
+  const isFound = place.isNative || place.via !== undefined || (place.site !== undefined && !place.site.includes('/node_modules/'));
+  return isFound || frames.length < FEW_FRAMES ? place : placeAmong(framesBelow(observer, MANY_FRAMES));
+}
+
+/**
+ * @param {NodeJS.CallSite[]} frames
+ * @returns {Place}
+ */
+function placeAmong(frames) {
   /** @type {string | undefined} */
   let site;
   let [isNearest, isDirect] = [true, false];
