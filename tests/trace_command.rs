@@ -49,6 +49,25 @@ fn perfetto_gets_an_instant_for_each_event_and_a_span_for_each_listener_and_chil
 }
 
 #[test]
+fn filters_keep_the_records_of_an_event_a_side_or_a_package() {
+    let trace = stored().replace("/srv/island.cjs:3", "/srv/node_modules/@db/client/index.js:3");
+    for (flags, times) in [
+        (&["--event", "SIGINT", "--event", "spawn"][..], json!([610, 62300])),
+        (&["--side", "native"], json!([52, 610, 62200, 62210, 63000])),
+        (&["--package", "@db/client"], json!([61000, 62003, 62004])),
+        (&["--package", "@db/client", "--event", "call"], json!([62004])),
+        (&["--package", "client"], json!([])),
+    ] {
+        let document = show(&trace, &[flags, &["--json"]].concat()).exits(0).json();
+        let shown: Value =
+            document["events"].as_array().unwrap().iter().map(|event| event["t"].clone()).collect();
+        assert_eq!(shown, times, "{flags:?}");
+        let rows = show(&trace, flags).exits(0).stdout.matches(" ms  ").count();
+        assert_eq!(rows, times.as_array().unwrap().len(), "{flags:?}");
+    }
+}
+
+#[test]
 fn a_cut_off_trace_is_read_up_to_the_cut_with_a_warning() {
     let trace = stored();
     let cut = &trace[..trace.len() - 9];

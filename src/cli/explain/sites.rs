@@ -23,7 +23,7 @@ pub fn locator(program: &Program, on_node: &Invocation) -> impl Fn(&str) -> Opti
         .then(|| text(Path::new(&entry).file_name().unwrap_or_default().as_ref()));
     let here = text(&std::env::current_dir().unwrap_or_default().join(""));
     move |site| {
-        // Node's run knows the line of a compiled function, where a binary knows only its address.
+        // Node's run knows the line of a compiled function, where a binary may know only its address.
         let is_compiled = site.contains(".rs:") || site.contains("+0x");
         let ours = is_compiled || interpreter.as_ref().is_some_and(|name| site.contains(name));
         let site = site.strip_prefix(&copy).unwrap_or(site);

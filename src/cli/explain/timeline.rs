@@ -89,12 +89,15 @@ impl Timeline {
     }
 
     /// Takes what the other run knows of a registration and this one does not: a compiled binary has no
-    /// source locations or function names. Both made the same registrations until they part.
+    /// columns or function names. Both made the same registrations until they part.
     pub fn learn_from(&mut self, other: &Self) {
         for (event, own) in &mut self.registrations {
             let pairs = own.iter_mut().zip(other.registrations.get(event).into_iter().flatten());
             for (own, theirs) in pairs.take_while(|(own, theirs)| own.once == theirs.once) {
-                own.site = own.site.take().or_else(|| theirs.site.clone());
+                // A compiled site has no column.
+                if own.site.is_none() || (own.side.as_deref() == Some("native") && theirs.site.is_some()) {
+                    own.site.clone_from(&theirs.site);
+                }
                 if own.function.is_none() || own.side.as_deref() == Some("native") {
                     own.function.clone_from(&theirs.function);
                 }

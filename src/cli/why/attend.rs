@@ -53,7 +53,10 @@ pub fn attend(program: &Invocation, mut question: Question, keep_stdout: bool) -
         activity =
             job.end.is_none().then(|| question.advance(job.leader.as_raw_pid().cast_unsigned())).flatten();
     }
-    let remains = || descendants::names(std::process::id());
+    // Once it has ended, its children are ours.
+    let parent =
+        if activity.is_some() { job.leader.as_raw_pid().cast_unsigned() } else { std::process::id() };
+    let remains = || descendants::names(parent);
     let ended = Instant::now();
     while activity.is_none() && !remains().is_empty() && ended.elapsed() < GRACE {
         job.wait(TICK)?;

@@ -92,9 +92,18 @@ impl Findings {
             |listener: &Listener| listener.place.is_none() && listener.side.as_deref() == Some("island");
 
         let censuses = || story.censuses.values().filter(|census| census.ending == has_ended);
-        let mut holders: Vec<_> = censuses()
-            .flat_map(|census| census.holders.iter().map(|holder| Holding::new(&census.side, holder)))
-            .collect();
+        // A package that calls exit means to drop what it has begun itself.
+        let quitter = match &ended_by {
+            Some(EndedBy::Program(Ender::ExitCall { place: Some(place), .. })) => place.package.clone(),
+            _ => None,
+        };
+        let is_lost = |place: &Option<Place>| {
+            quitter.is_none() || place.as_ref().is_none_or(|place| place.package != quitter)
+        };
+        let holders = censuses()
+            .flat_map(|census| census.holders.iter().map(|holder| Holding::new(&census.side, holder)));
+        let mut holders: Vec<_> = holders.filter(|holder| is_lost(&holder.place)).collect();
+        let unfinished = censuses().flat_map(|census| story.listeners(&census.unfinished));
         // What has no place, or ends by itself, is seldom the answer.
         holders
             .sort_by_key(|holder| (holder.place.is_none(), holder.kind == "request", Reverse(holder.count)));
@@ -109,9 +118,9 @@ impl Findings {
             main_thread,
             signals,
             never_called: story.listeners(&never_called).filter(|listener| !is_nodes_own(listener)).collect(),
-            unfinished: censuses().flat_map(|census| story.listeners(&census.unfinished)).collect(),
+            unfinished: unfinished.filter(|listener| is_lost(&listener.place)).collect(),
             holders,
-            left_running: if has_ended { run.left_running.clone() } else { Vec::new() },
+            left_running: run.left_running.clone(),
             undelivered,
             ended_by,
         }

@@ -14,15 +14,15 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rustix::fs::{Access, access};
 
 use self::question::Question;
 use self::report::Report;
 use self::story::Story;
-use crate::case::{Case, Definition, Program};
+use crate::case::{Case, Definition, Kind, Program};
 use crate::runner::{Invocation, Runner, TimeLimit, seconds};
-use crate::{Status, terminal};
+use crate::{Status, build, terminal};
 
 const AFTER_HELP: &str = "\
 The report goes to stderr. Exits 0 when there is one, and 2 on an error.
@@ -76,21 +76,26 @@ pub fn main(args: Args) -> Result<Status> {
 fn prepare(path: &Path, runner: &Runner, scratch: &Path) -> Result<Invocation> {
     let metadata = path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
     ensure!(metadata.is_file(), "{} is not a file", path.display());
-    let definition = match Program::at(path) {
-        Some(program) => Definition::bare(Program { path: std::path::absolute(path)?, ..program }),
-        None if is_binary(path) => return Ok(Invocation::new(std::path::absolute(path)?)),
-        None if is_node_script(path) => Definition::bare(Program {
-            path: std::path::absolute(path)?,
-            kind: crate::case::Kind::JavaScript,
-        }),
-        None => Case::at(path)?.read()?,
+    let path = &std::path::absolute(path)?;
+    let definition = match (Program::at(path), Case::at(path)) {
+        (Some(program), _) => Definition::bare(program),
+        (None, Ok(case)) => case.read()?,
+        _ if is_node_script(path) => Definition::bare(Program { path: path.clone(), kind: Kind::JavaScript }),
+        _ if access(path, Access::EXEC_OK).is_ok() => return Ok(Invocation::new(path)),
+        _ => bail!(
+            "{} is no executable and no case file, and its name ends in none of {}",
+            path.display(),
+            Kind::listed()
+        ),
     };
     definition.set_up(runner)?;
-    definition.subject(runner, scratch)
-}
-
-fn is_binary(path: &Path) -> bool {
-    access(path, Access::EXEC_OK).is_ok() && Case::at(path).is_err() && !is_node_script(path)
+    match definition.program() {
+        Some(Program { path, kind: Kind::TypeScript }) => {
+            let binary = build::cases::binary_with(&["--with-core"], path, runner, scratch)?;
+            Ok(definition.driving(Invocation::new(binary)))
+        }
+        _ => definition.subject(runner, scratch),
+    }
 }
 
 /// The commands that npm installs often have no ending.

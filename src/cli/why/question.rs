@@ -7,16 +7,18 @@ use std::os::fd::OwnedFd;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use procfs::process::{Process, Stat};
+use procfs::process::{Process, Stat, Task};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{CWD, Mode, OFlags};
 use serde::Serialize;
 
 /// How often to call [`Question::advance`] once the time is up.
 pub const TICK: Duration = Duration::from_millis(20);
-/// How long the main thread may compute, and sleep, without answering. Time that it spends waiting for a
-/// processor counts as neither, so a loaded machine does not pass for a stuck program.
-const COMPUTING_SECONDS: u64 = 3;
+/// A program that is at work gets this much processor time to come to rest before it is asked, and this
+/// much in all to answer. One whose threads all sleep gets `SLEEPING`. Waiting for a processor counts as
+/// neither, so a loaded machine does not pass for a stuck program.
+const SETTLING: Duration = Duration::from_millis(500);
+const COMPUTING: Duration = Duration::from_secs(4);
 const SLEEPING: Duration = Duration::from_secs(2);
 
 /// What the main thread was doing when the waiting ended.
@@ -33,7 +35,7 @@ pub struct Question {
     path: PathBuf,
     due: Instant,
     pipe: Option<OwnedFd>,
-    /// The main thread's processor time when the question was due.
+    /// The program's processor time when the question was due.
     ticks_at_first: Option<u64>,
     slept: Duration,
 }
@@ -60,35 +62,37 @@ impl Question {
         if !self.time_left().is_zero() {
             return None;
         }
-        let Stat { state, utime, stime, .. } = main_thread(pid).filter(|thread| thread.state != 'Z')?;
-        if self.is_answered() {
-            return Some(Activity::Answering);
-        }
-        let computed = (utime + stime).saturating_sub(*self.ticks_at_first.get_or_insert(utime + stime));
-        if !matches!(state, 'R' | 'D') {
+        let process = Process::new(pid.cast_signed()).ok()?;
+        let Stat { state, utime, stime, .. } = process.stat().ok().filter(|stat| stat.state != 'Z')?;
+        let ticks = (utime + stime).saturating_sub(*self.ticks_at_first.get_or_insert(utime + stime));
+        let computed = Duration::from_millis(ticks * 1000 / procfs::ticks_per_second());
+        let is_at_work = |thread: Task| thread.stat().is_ok_and(|stat| matches!(stat.state, 'R' | 'D'));
+        let is_at_rest = !process.tasks().ok()?.flatten().any(is_at_work);
+        if is_at_rest {
             self.slept += TICK;
         }
+        if self.pipe.is_none() && (self.slept > TICK || computed >= SETTLING) {
+            self.ask();
+        }
         match state {
-            _ if computed >= COMPUTING_SECONDS * procfs::ticks_per_second() => Some(Activity::Computing),
-            _ if self.slept < SLEEPING => None,
+            _ if self.is_answered() => Some(Activity::Answering),
+            _ if computed < COMPUTING && self.slept < SLEEPING => None,
+            'R' => Some(Activity::Computing),
             'T' => Some(Activity::Stopped),
             _ => Some(Activity::Blocked),
         }
     }
 
-    fn is_answered(&mut self) -> bool {
-        if self.pipe.is_none() {
-            // This fails until the program has opened its end.
-            let flags = OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-            let pipe = rustix::fs::open(&self.path, flags, Mode::empty()).ok();
-            self.pipe = pipe.filter(|pipe| rustix::io::write(pipe, b"?").is_ok());
-        }
+    /// This has no effect until the program has opened its end.
+    fn ask(&mut self) {
+        let flags = OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let pipe = rustix::fs::open(&self.path, flags, Mode::empty()).ok();
+        self.pipe = pipe.filter(|pipe| rustix::io::write(pipe, b"?").is_ok());
+    }
+
+    fn is_answered(&self) -> bool {
         let is_closed =
             |pipe| poll(&mut [PollFd::new(pipe, PollFlags::ERR)], Some(&Timespec::default())) == Ok(1);
         self.pipe.as_ref().is_some_and(is_closed)
     }
-}
-
-fn main_thread(pid: u32) -> Option<Stat> {
-    Process::new(pid.cast_signed()).ok()?.task_main_thread().ok()?.stat().ok()
 }

@@ -65,6 +65,9 @@ impl Report {
             print_signals(findings);
             print_listeners("Listeners that have not had their turn:", &findings.never_called);
             print_list("Not finished:", unfinished.collect());
+            if findings.main_thread == Some(Activity::Blocked) {
+                print_list("It may be waiting for one of these processes:", findings.left_running.clone());
+            }
             if holders.len() > 1 || self.cause.kind != "held" {
                 print_list("The loop is held by:", holders);
             }

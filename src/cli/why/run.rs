@@ -33,7 +33,7 @@ pub struct Run {
     pub activity: Option<Activity>,
     /// Who is behind the signals that the program got from us, by number.
     pub relayed: HashMap<i32, Sender>,
-    /// The names of the descendants that outlived a program that ended by itself.
+    /// The names of its descendants that we had to end.
     pub left_running: Vec<String>,
 }
 
