@@ -11,7 +11,7 @@ const { observeEmits } = require('./traced_emit.cjs');
 const { apply } = Reflect;
 const { stringify } = JSON;
 const { signals } = internalBinding('constants').os;
-const { constants: { kPending }, getPromiseDetails } = internalBinding('util');
+const util = internalBinding('util');
 const ASKING_TO_END = { SIGHUP: true, SIGINT: true, SIGQUIT: true, SIGTERM: true, exit: true };
 const side = 'island';
 
@@ -54,7 +54,7 @@ function intercept(owner, name, observe) {
 
 /** @param {unknown} value */
 function isPending(value) {
-  return getPromiseDetails(value)?.[0] === kPending;
+  return util.getPromiseDetails(value)?.[0] === util.constants.kPending;
 }
 
 /** @param {number} isEnding */

@@ -3,7 +3,7 @@
 // does without `Map`, `map` and `filter`, since a program may have replaced them.
 
 const { internalBinding, requireInternal } = require('./internals.cjs');
-const { placeBelow } = require('./places.cjs');
+const { placeBelow, programLine } = require('./places.cjs');
 
 const { apply } = Reflect;
 const asyncHooks = requireInternal('internal/async_hooks');
@@ -50,7 +50,7 @@ function server(handle, owner) {
  * @type {(handle: any, owner: any) => Thing | undefined}
  */
 function stream(handle, owner) {
-  if (!(owner?._handle ?? handle).reading) return undefined;
+  if (!(owner ? owner._handle : handle)?.reading) return undefined;
   if (handle.fd === 0) return { kind: 'stdin' };
   const detail = endOf(handle, 'getpeername');
   if (!owner?.server) return { kind: detail ? 'socket' : 'pipe', detail };
@@ -115,18 +115,13 @@ function onInit(_id, type, _trigger, resource) {
   try {
     const { site, via, isNative } = placeBelow(onInit);
     // Node makes many things a tick or a look-up after the call that asked for them.
-    const cause = via === undefined ? origins.get(asyncHooks.executionAsyncResource()) : undefined;
-    const inherited = site === undefined ? cause?.via : site.includes('/node_modules/') ? programLine(cause) : undefined;
+    const cause = programLine({ site, via }) ? undefined : origins.get(asyncHooks.executionAsyncResource());
+    const inherited = site === undefined ? cause?.via : programLine(cause);
     origins.set(resource, { type, site: site ?? cause?.site, via: via ?? inherited, isNative, isLate: cleanUp.hasBegun });
     if (type in HANDLES) keep(resource);
   } catch {
     // The stack is full, or the program has broken a built-in. A throw from here would end the process.
   }
-}
-
-/** @param {Origin | undefined} origin */
-function programLine(origin) {
-  return origin?.site?.includes('/node_modules/') ? origin.via : origin?.site;
 }
 
 /** @returns {Generator<Thing>} */

@@ -46,6 +46,11 @@ function pathOf(name) {
   return name.startsWith('file:///') ? fileURLToPath(name) : name;
 }
 
+/** The line in the program's own files, if one is known. @param {Place | undefined} place */
+function programLine(place) {
+  return place?.site?.includes('/node_modules/') ? place.via : place?.site;
+}
+
 /**
  * @param {Function} observer A function on the stack, whose caller is wanted.
  * @returns {Place}
@@ -53,7 +58,7 @@ function pathOf(name) {
 function placeBelow(observer) {
   const frames = framesBelow(observer, FEW_FRAMES);
   const place = placeAmong(frames);
-  const isFound = place.isNative || place.via !== undefined || (place.site !== undefined && !place.site.includes('/node_modules/'));
+  const isFound = place.isNative || programLine(place) !== undefined;
   return isFound || frames.length < FEW_FRAMES ? place : placeAmong(framesBelow(observer, MANY_FRAMES));
 }
 
@@ -95,4 +100,4 @@ function siteOfError(error) {
   }
 }
 
-module.exports = { placeBelow, siteOfError };
+module.exports = { placeBelow, programLine, siteOfError };

@@ -222,8 +222,7 @@ fn the_program_keeps_the_terminal_and_gets_ctrl_c_once() {
     );
     let case = format!(
         r#"version = 1
-        command = {}
-        args = ["why", "--after", "600", "app.js"]
+        command = [{}, "why", "--after", "600", "app.js"]
         terminal = true
         steps = [
             {{ wait = "ready" }}, {{ type = "hi\n" }}, {{ wait = "read 3" }}, {{ type = "\u0003" }},

@@ -9,6 +9,7 @@ const { registerHooks } = require('node:module');
 /** @typedef {{ file: string, start: number }} Location */
 /** @typedef {{ loc?: Location, callee?: string }} IrNode */
 /** @typedef {{ functions: { name: string, loc: Location }[] }} IrModule */
+/** @typedef {(module: IrModule, ...options: unknown[]) => string} Emit */
 /** @typedef {{ store: (site?: string) => string, finish: (text: string) => string }} Language */
 
 const NOTED = [
@@ -65,8 +66,8 @@ function siteOf(text) {
  * @param {string} language
  * @param {any} Emitter The class that walks the expressions.
  * @param {any} Writer The class that takes the lines.
- * @param {(module: IrModule, ...options: unknown[]) => string} emit
- * @returns {typeof emit}
+ * @param {Emit} emit
+ * @returns {Emit}
  */
 function noting(language, Emitter, Writer, emit) {
   const [{ store, finish }, { emitExpr }, { line }] = [LANGUAGES[language], Emitter.prototype, Writer.prototype];
