@@ -28,12 +28,14 @@ pub(crate) struct Thing {
     pub is_late: bool,
 }
 
+type List = fn() -> Vec<Thing>;
+
 #[derive(Default)]
 struct State {
     node: Link<dyn NodeHolders>,
     /// Each with whether it holds the loop now.
     labelled: RefCell<BTreeMap<NonZeroU64, (Thing, bool)>>,
-    foreign: Cell<Option<fn() -> Vec<Thing>>>,
+    foreign: Cell<Option<List>>,
 }
 owned_state!();
 
@@ -93,7 +95,7 @@ pub(crate) fn connect(node: &'static dyn NodeHolders) {
 }
 
 /// For a runtime that knows what is behind its sources, which then get no labels of their own.
-pub(crate) fn list_sources_with(list: fn() -> Vec<Thing>) {
+pub(crate) fn list_sources_with(list: List) {
     state().foreign.set(Some(list));
 }
 
