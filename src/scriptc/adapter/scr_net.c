@@ -17,7 +17,7 @@ enum { NO_DESCRIPTOR_LEFT = INT_MAX };
 
 static int socket_or_stand_in(int family, int type, int protocol) {
   int made = socket(family, type, protocol);
-  holders_note(holders_descriptor_key(made));
+  if (made >= 0) holders_note(holders_descriptor_key(made));
   return made < 0 && is_out_of_descriptors() ? NO_DESCRIPTOR_LEFT : made;
 }
 
@@ -130,7 +130,7 @@ static void list_holders(void) {
   for (const ScrNetServer *server = scr_net_servers; server; server = server->next) {
     if (server->listening && !server->closing) scriptc_core_add_holder("server", (uintptr_t)server, server->fd, false);
   }
-  for (const ScrNetSocket *each = scr_net_socks; each; each = each->next) {
+  for (const ScrNetSocket *each = all_sockets(); each; each = each->next) {
     if (each->fd < 0) continue;
     if (each->server) scriptc_core_add_holder("connection", (uintptr_t)each->server, each->fd, each->server->closing);
     else scriptc_core_add_holder("socket", holders_descriptor_key(each->fd), each->fd, false);
