@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString, c_char};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
@@ -88,14 +89,14 @@ const OLD_LIBRARY_CURE: &str = "This program has loaded an older copy of that li
                                 and -static-libstdc++.";
 
 /// Global, because addons look for Node's symbols there. Never closed.
-fn open_library(path: &Path, cure: &str) -> Result<&'static Library> {
+fn open_library(path: &Path, cure: &str) -> Result<ManuallyDrop<Library>> {
     // SAFETY: these are libnode and our own bridge, whose initialisers have no preconditions.
     let library = unsafe { Library::open(Some(path), RTLD_LAZY | RTLD_GLOBAL) };
     let library = library.map_err(|error| {
         let cure = if error.to_string().contains("version `") { OLD_LIBRARY_CURE } else { cure };
         Error::Node(format!("cannot load Node: {error}\n{cure}"))
     })?;
-    Ok(Box::leak(Box::new(library)))
+    Ok(ManuallyDrop::new(library))
 }
 
 impl Bridge {
@@ -109,7 +110,7 @@ impl Bridge {
                 let libraries = own_openssl::libraries(&location.libnode).map_err(refuse)?;
                 libraries.iter().try_for_each(|library| open_library(library, cure).map(drop))?;
             }
-            opened => drop(opened?),
+            opened => _ = opened?,
         }
         let library = open_library(&location.bridge, cure)?;
         let refuse = |why: String| Error::Node(format!("{} {why}\n{cure}", location.bridge.display()));
