@@ -37,14 +37,7 @@ pub(super) fn answer(
     arguments: &Arguments<'_>,
 ) -> Option<Value<'static>> {
     let [first, second, third, fourth, fifth, sixth] = arguments;
-    let nothing = |()| Value::Undefined;
     Some(match request {
-        Request::Ready => {
-            switch::connect_state(node);
-            nothing(if node.is_whole_program() {
-                switch::connect_work(node)
-            })
-        }
         Request::IsTracing => trace::is_on().into(),
         Request::IsDetailed => trace::is_detailed().into(),
 
@@ -52,32 +45,17 @@ pub(super) fn answer(
         Request::Add => {
             let placement = Placement { prepend: second.is_true(), once: third.is_true() };
             let provenance = Provenance { function: fifth.text(), site: sixth.text() };
-            listeners::register(
-                event_of(first)?,
-                fourth.id().map(for_listeners::lent),
-                placement,
-                &provenance,
-            )
-            .into()
-        }
-        Request::Remove => {
-            let reasons = [Removal::Off, Removal::All, Removal::Unseen, Removal::Expired];
-            nothing(listeners::unregister(
-                event_of(first)?,
-                second.id()?,
-                *reasons.get(third.id()? as usize)?,
-            ))
+            let native = fourth.id().map(for_listeners::lent);
+            listeners::register(event_of(first)?, native, placement, &provenance).into()
         }
         Request::CallListener => {
             ran(for_listeners::lent(first.id()?).call(&decode_emitted(second, third, fourth)))
         }
-        Request::Forget => nothing(for_listeners::take_back(first.id()?)),
         Request::Arm => match signals::arm(signal_of(first)?) {
             Ok(()) => 0.into(),
             Err(Error::Os { source, .. }) => status_of(Err(source)).into(),
             Err(_) => (-libc::EINVAL).into(),
         },
-        Request::Disarm => nothing(signals::disarm(signal_of(first)?)),
         Request::KillIfArmed => {
             let (pid, number) = (first.int()?, second.int()?);
             let is_armed = Signal::from_number(number).is_ok_and(signals::is_armed);
@@ -98,8 +76,29 @@ pub(super) fn answer(
         }
         Request::Write => write(node, first.id()? as usize, second.bytes()?, third.is_true()).into(),
 
-        _ => nothing(for_trace::record(request, arguments)?),
+        _ => obey(node, request, arguments).map(|()| Value::Undefined)?,
     })
+}
+
+/// The requests that have no answer.
+fn obey(node: &'static Node, request: Request, arguments: &Arguments<'_>) -> Option<()> {
+    let [first, second, third, ..] = arguments;
+    match request {
+        Request::Ready => {
+            switch::connect_state(node);
+            if node.is_whole_program() {
+                switch::connect_work(node);
+            }
+        }
+        Request::Remove => {
+            let reasons = [Removal::Off, Removal::All, Removal::Unseen, Removal::Expired];
+            listeners::unregister(event_of(first)?, second.id()?, *reasons.get(third.id()? as usize)?);
+        }
+        Request::Forget => for_listeners::take_back(first.id()?),
+        Request::Disarm => signals::disarm(signal_of(first)?),
+        _ => for_trace::record(request, arguments)?,
+    }
+    Some(())
 }
 
 /// 0 when all is written, 1 when the stream must wait, or a negative errno.

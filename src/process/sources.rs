@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::job::Job;
 use super::liveness::Keepalive;
 use super::owner::{Process, owned_state};
-use super::thrown::{Outcome, Thrown, guarded};
+use super::thrown::{Thrown, attempt};
 use super::watches::{Interest, Watch};
 use super::{callbacks, holders};
 use crate::state::liveness::Patience;
@@ -115,7 +115,7 @@ pub(super) fn dispatch_due() {
 }
 
 pub(crate) fn hand_over() -> Result<(), Thrown> {
-    each().try_for_each(|plugged| guarded(|| plugged.source.hand_over().into_result()))
+    each().try_for_each(|plugged| attempt(|| plugged.source.hand_over()))
 }
 
 impl Plugged {
@@ -124,7 +124,7 @@ impl Plugged {
         let mut state = self.state.borrow_mut();
         (state.alive, state.ready, state.cap) = (false, false, None);
         state.descriptors.clear();
-        if let Err(panic) = guarded(|| self.source.state(&mut state).into_result()) {
+        if let Err(panic) = attempt(|| self.source.state(&mut state)) {
             self.failure.set(Some(panic));
             (state.alive, state.ready) = (true, true);
         }

@@ -110,6 +110,12 @@ pub(crate) fn guarded<T>(run: impl FnOnce() -> Result<T, Thrown>) -> Result<T, T
     catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| Err(Thrown::from_panic(&*panic)))
 }
 
+/// As `guarded`, for code that can fail only by a panic.
+#[inline]
+pub(crate) fn attempt<T>(run: impl FnOnce() -> T) -> Result<T, Thrown> {
+    guarded(|| Ok(run()))
+}
+
 impl fmt::Display for Thrown {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.name(), self.message()) {

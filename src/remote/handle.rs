@@ -1,14 +1,15 @@
 //! The handle that other threads hold, and the thread that the library starts for it.
 
 use std::cell::Cell;
+use std::rc::Rc;
 use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
 use super::reply::{self, Reply, Sender, lock};
 use super::watchdog::{self, Limit};
-use crate::process::thrown::guarded;
+use crate::process::thrown::attempt;
 use crate::process::{exit, mailbox, owner};
-use crate::{Error, Process, Resolver, Result, Thrown};
+use crate::{Error, Process, Resolver, Result};
 
 /// As much as a main thread has.
 const STACK_SIZE: usize = 8 << 20;
@@ -102,7 +103,7 @@ impl Remote {
         work: impl FnOnce(Process) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
         self.request(|process, sender, _limit| {
-            sender.send(guarded(|| Ok(work(process))).unwrap_or_else(|panic| Err(panic.into())))
+            sender.send(attempt(|| work(process)).unwrap_or_else(|panic| Err(panic.into())))
         })
     }
 
@@ -113,16 +114,13 @@ impl Remote {
         F: Future<Output = Result<T>> + 'static,
     {
         self.request(|process, sender, limit| {
-            let (hold, outcome) = (process.hold(), std::rc::Rc::new(Cell::new(None)));
-            let written = std::rc::Rc::clone(&outcome);
-            let task = process.start_task(async move { Ok(written.set(Some(work(process).await))) });
-            task.then(move |finished: Result<(), Thrown>| {
+            let hold = process.hold();
+            // A promise's value must be `Clone`, which the answer need not be.
+            let task = process.start_task(async move { Ok(Rc::new(Cell::new(Some(work(process).await)))) });
+            task.then(move |finished| {
                 let _until_answered = (hold, limit);
-                sender.send(
-                    finished
-                        .map_err(Error::from)
-                        .and_then(|()| outcome.take().unwrap_or(Err(Error::ShutDown))),
-                );
+                let answer = finished.map_or_else(|panic| Some(Err(panic.into())), |answer| answer.take());
+                answer.into_iter().for_each(|answer| sender.send(answer));
             });
         })
     }
@@ -151,6 +149,8 @@ impl Remote {
         T: serde::de::DeserializeOwned + Send + 'static,
     {
         use serde_json::Value as Json;
+
+        use crate::Thrown;
 
         let unfit = |what: &str, error: String| {
             Thrown::new(format!("the call's {what} do not fit: {error}")).with_name("TypeError")

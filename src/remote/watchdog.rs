@@ -52,8 +52,9 @@ fn watch() {
         drop(checks);
         match due {
             // The JavaScript behind an `await` cannot be told from any other, but a stuck loop can.
-            Some((_, Check::Deadline(id))) if !stop_if(|running| running == Some(id), || Error::TimedOut) => {
-                if reply::end(id, || Error::TimedOut) {
+            Some((_, Check::Deadline(id))) => {
+                let was_running = stop_if(|running| running == Some(id), || Error::TimedOut);
+                if !was_running && reply::end(id, || Error::TimedOut) {
                     check_for_progress(true);
                 }
             }
