@@ -75,7 +75,8 @@ cases! {
         let mut doomed = Command::new("sleep");
         doomed.arg("300").stdout(procstate::Stdio::Inherit).kill_on_drop(true);
         drop((remote.spawn(&doomed).wait()?, remote.output(&doomed)));
-        remote.run(|_| Ok(println!("done"))).wait()?;
+        remote.run(|_| Ok(())).wait()?;
+        println!("done");
         exit(0);
     } => |program| program.prints(&["done"]);
 
