@@ -51,11 +51,13 @@ fn a_package_that_awaits_where_the_program_cannot_is_an_error_with_a_cure() {
     Command::new(binary).run().exits(1).stderr_has("Write `await import(\"kit/awaiting\")`");
 }
 
-/// Keeping a few dozen bytes of each round would show.
+/// Keeping some fifty bytes of each round would show.
 #[test]
 fn objects_closures_promises_and_errors_leave_no_growth() {
     let scratch = Scratch::new();
     let binary = build(&scratch, &fs::read_to_string(repo("tests/fixtures/churn.ts")).unwrap());
-    let ran = Command::new(binary).arg("1000000").run().exits(0);
-    assert!(ran.stdout.trim().parse::<i32>().unwrap() < 16, "{ran}");
+    // With room to spare, V8 lets its heap grow for a long time before it collects.
+    let small_heap = "--max-semi-space-size=1 --max-old-space-size=24";
+    let ran = Command::new(binary).arg("200000").env("NODE_OPTIONS", small_heap).run().exits(0);
+    assert!(ran.stdout.trim().parse::<i32>().unwrap() < 5, "{ran}");
 }

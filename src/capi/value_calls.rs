@@ -76,9 +76,10 @@ pub unsafe extern "C" fn procstate_value_set(
     key: *const c_char,
     value: procstate_value,
 ) -> procstate_status {
-    // SAFETY: the key is null or a C string.
     entry(|process| {
-        Ok(loaded(process).and(find(object))?.set(&*unsafe { text(key, "key") }?, find(value)?)?)
+        // SAFETY: the key is null or a C string.
+        let key = unsafe { text(key, "key") }?;
+        Ok(loaded(process).and(find(object))?.set(&*key, find(value)?)?)
     })
 }
 
@@ -141,8 +142,8 @@ pub unsafe extern "C" fn procstate_value_function(
             let (data, mut returned) = (&data, 0);
             let handles: Vec<_> = arguments.iter().cloned().map(hold).collect();
             // SAFETY: the caller gave this function for this pointer.
-            let outcome =
-                catching(|| returned = unsafe { function(data.pointer, handles.len(), handles.as_ptr()) });
+            let call = || unsafe { function(data.pointer, handles.len(), handles.as_ptr()) };
+            let outcome = catching(|| returned = call());
             let result = take(returned).map_err(|failure| failure.1);
             handles.into_iter().for_each(|handle| drop(take(handle)));
             outcome.and(result)

@@ -183,7 +183,12 @@ extern "C" fn sweep(_: RawEnv, _: CallInfo) -> Local {
     if let Some(connection) = Connection::existing() {
         let closures = lent::sweep(&connection.env);
         // A panic in a destructor has printed its message, and has no caller to be thrown to.
-        _ = api::serve(|| guarded(|| Ok(closures.into_iter().for_each(drop))));
+        _ = api::serve(|| {
+            guarded(|| {
+                drop(closures);
+                Ok(())
+            })
+        });
         connection.page.write(Operation::Return, [Operand::Boolean(lent::count() > 0)]);
     }
     null_mut()
