@@ -220,12 +220,11 @@ impl Timer {
             return state().lists.borrow_mut().insert(self.0.id, self.0.delay, start);
         };
         state().lists.borrow_mut().unlink(self.0.id);
-        let age = now() - start;
         if !was_active {
-            return self.share(node, age, age);
+            return self.share(node, 0, 0);
         }
         // It began before Node loaded, and keeps that context: the one with no store.
-        let this = self.clone();
+        let (this, age) = (self.clone(), now() - start);
         _ = contexts::run_in(&None, Job::new(move || this.share(node, age, age)));
     }
 
