@@ -14,7 +14,7 @@
  * @property {(pid: number, signal: number) => number | undefined} killIfArmed
  * @property {(identity: number, kind: number, first?: number | string, second?: boolean) => string | undefined} callListener
  * @property {(identity: number) => void} forget
- * @property {(isLast: boolean) => string | undefined} runTick
+ * @property {(restIsOurs: boolean) => string | undefined} runTick
  * @property {() => string | undefined} runMicrotask
  * @property {(id: number) => string | undefined} runImmediate
  * @property {(id: number) => string | undefined} runTimer

@@ -22,9 +22,11 @@ const { processImmediate } = getTimerCallbacks(/** @type {any} */ (process)._tic
 const twins = new Map();
 /** Every tick takes an async id, so while the counter stands here, ours is the last in the queue. */
 let idOfLastTick = 0;
+let ticksWaiting = 0;
+let ticksInLastBatch = 0;
 
 function onTick() {
-  rethrow(native.runTick(asyncIds[kAsyncIdCounter] === idOfLastTick));
+  rethrow(native.runTick(--ticksWaiting < ticksInLastBatch && asyncIds[kAsyncIdCounter] === idOfLastTick));
 }
 
 function onMicrotask() {
@@ -74,7 +76,10 @@ const entries = {
   shareJobs(ticks, microtasks) {
     for (let i = 0; i < microtasks; i++) queueMicrotask(onMicrotask);
     for (let i = 0; i < ticks; i++) nextTick(onTick);
-    if (ticks > 0) idOfLastTick = asyncIds[kAsyncIdCounter];
+    if (ticks === 0) return;
+    idOfLastTick = asyncIds[kAsyncIdCounter];
+    ticksWaiting += ticks;
+    ticksInLastBatch = ticks;
   },
   /** @type {(id: number, holds: number, inFront: number) => void} */
   shareImmediate(id, holds, inFront) {

@@ -30,6 +30,8 @@ struct State {
     node: Link<dyn NodeQueues>,
     ticks: Queue,
     microtasks: Queue,
+    /// Shared ticks that have run already, so that Node's own for them have nothing to do.
+    ticks_run_early: Cell<usize>,
 }
 owned_state!();
 
@@ -141,17 +143,21 @@ pub(crate) fn unshare_microtasks() {
     state().microtasks.shared.set(0);
 }
 
-/// `is_last` says that Node's queue holds nothing behind this tick, so that the native ticks that
-/// it queues can follow at once.
-pub(crate) fn run_shared_tick(is_last: bool) -> Result<(), Thrown> {
-    let State { node, ticks, .. } = state();
+/// `rest_is_ours` says that Node's queue holds nothing behind this tick but those that were shared
+/// with it. Until JavaScript runs, all native ticks can then follow at once.
+pub(crate) fn run_shared_tick(rest_is_ours: bool) -> Result<(), Thrown> {
+    let State { node, ticks, ticks_run_early, .. } = state();
+    if let Some(left) = ticks_run_early.get().checked_sub(1) {
+        ticks_run_early.set(left);
+        return Ok(());
+    }
     let crossings = || node.get().map(NodeQueues::crossings);
     let before = crossings();
     ticks.pop_shared().map_or(Ok(()), Job::run)?;
-    while is_last
-        && ticks.shared.get() == 0
+    while rest_is_ours
         && crossings() == before
-        && let Some(job) = ticks.pop()
+        && let Some(job) =
+            ticks.pop_shared().inspect(|_| ticks_run_early.update(|count| count + 1)).or_else(|| ticks.pop())
     {
         job.run()?;
     }
