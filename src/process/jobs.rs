@@ -115,7 +115,7 @@ pub(super) fn pop(microtask: bool) -> Option<Job> {
 /// Node, if a checkpoint must go through its queues.
 #[inline]
 pub(super) fn needed_node() -> Option<&'static dyn NodeQueues> {
-    let State { node, ticks, microtasks } = state();
+    let State { node, ticks, microtasks, .. } = state();
     node.get().filter(|node| ticks.shared.get() + microtasks.shared.get() > 0 || !node.is_drained())
 }
 
@@ -131,7 +131,7 @@ pub(crate) fn connect(node: &'static dyn NodeQueues) {
 
 #[inline]
 pub(crate) fn share() {
-    let State { node, ticks, microtasks } = state();
+    let State { node, ticks, microtasks, .. } = state();
     let has_news = ticks.len() > ticks.shared.get() || microtasks.len() > microtasks.shared.get();
     if has_news && let Some(node) = node.get() {
         node.share(ticks.share(), microtasks.share());

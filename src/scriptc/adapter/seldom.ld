@@ -7,7 +7,7 @@ SECTIONS {
       .text.*serde* .text.*indexmap* .text.*zmij* .text.*flt2dec* .text.*dec2flt* .text.*Debug*
       .text.*procstate4node* .text.*procstate..node* .text.*procstate7scriptc6island* .text.*3elf*
       .text.*4sort* .text.*4path* .text.*3std*2fs* .text.*7unicode* .text.*hashbrown*
-      .text.*5trace* .text.*5audit* .text.*6hosted*
+      .text.*5trace* .text.*5audit*
     )
     *libgcc_eh.a:*(.text .text.*)
   }
