@@ -82,6 +82,8 @@ impl<'a> Program<'a> {
         let linked = staging.path().join("binary");
         let link = |libraries: &[&str]| {
             c_compiler().run("linking", C_CURE, |cc| {
+                // In a UTF-8 locale, ld takes three times as long to match the patterns of the layout.
+                cc.env("LC_ALL", "C");
                 cc.args(["-pthread", "-Wl,--gc-sections"]).args(&inputs).args(&program.archives);
                 cc.args(&flags).args(libraries).arg("-o").arg(&linked)
             })
