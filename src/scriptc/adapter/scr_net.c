@@ -64,7 +64,7 @@ static ssize_t read_unless_emptied(int connection, void *bytes, size_t room) {
 static const ScrPollerEvent *offered;
 
 static int take_offered(ScrPollerEvent *event) {
-  if (offered) *event = *offered;
+  *event = offered ? *offered : (ScrPollerEvent){0};
   return offered != NULL;
 }
 
