@@ -18,6 +18,9 @@ const NOTED = [
   'dgram_create', 'fs_watch\\w*',
 ];
 const NOTED_CALL = new RegExp(`\\bscr_(${NOTED.join('|')})\\(`);
+/** Matches a call of a runtime function for which a program gets the adapter. */
+const NEEDS_ADAPTER = new RegExp(`\\b(${process.env.PROCSTATE_ADAPTER_FUNCTIONS})\\(`);
+const STORE = /^ *(store ptr \S+, ptr @adapter_site|adapter_site = ).*\n/gm;
 const COMPILED_CALL = /\bsc_f_\w+\(/;
 /** The rewriter's stand-in for `process`. Its callers are noted, and its own lines are not. */
 const EMITTER = /\/\.procstate\/emitter\.mts$/;
@@ -87,7 +90,9 @@ function noting(language, Emitter, Writer, emit) {
   };
   return (module, ...options) => {
     emitterFunctions = new Set(module.functions.filter(({ loc }) => EMITTER.test(loc.file)).map(({ name }) => name));
-    return finish(emit(module, ...options));
+    const text = emit(module, ...options);
+    // Any other program stays exactly what scriptc makes of it.
+    return NEEDS_ADAPTER.test(text) ? finish(text) : text.replace(STORE, '');
   };
 }
 

@@ -68,13 +68,15 @@ impl Compiled {
     }
 }
 
-/// Has scriptc add stack checks and source lines for the adapter. `node` must have no arguments yet.
-pub fn add_stack_checks(node: &mut Command, work: &Path) -> Result<()> {
+/// Has scriptc add stack checks and source lines to a program that will get the adapter.
+/// `node` must have no arguments yet.
+pub fn add_adapter_hooks(node: &mut Command, work: &Path, with_core: bool) -> Result<()> {
     for name in ["source_lines.cjs", "stack_checks.cjs"] {
         fs::write(work.join(name), embedded::file(&format!("src/scriptc/{name}")))?;
         node.arg("--require").arg(work.join(name));
     }
-    let pattern = NEEDS_ADAPTER.concat().join("|").replace('*', r"\w*");
+    let functions = if with_core { vec!["*"] } else { NEEDS_ADAPTER.concat() };
+    let pattern = functions.join("|").replace('*', r"\w*");
     node.env("PROCSTATE_ADAPTER_FUNCTIONS", pattern);
     Ok(())
 }

@@ -57,17 +57,15 @@ pub struct Args {
 pub fn main(args: Args) -> Result<Status> {
     let work = tempfile::tempdir().context("cannot make a temporary folder")?;
     let runtime = if args.stock { Runtime::Stock } else { Runtime::Procstate };
-    let mut program =
-        Program::compile(&args.file, runtime, work.path()).map_err(|error| match error.downcast() {
+    let program = Program::compile(&args.file, runtime, args.with_core, work.path()).map_err(|error| {
+        match error.downcast() {
             Ok(Refusal(diagnostics)) => {
                 anstream::eprint!("{diagnostics}");
                 anyhow::anyhow!("scriptc cannot compile {}", args.file.display())
             }
             Err(other) => other,
-        })?;
-    if args.with_core {
-        program.compiled.require_adapter();
-    }
+        }
+    })?;
     let mut out = args.out.as_deref().map(|out| program.destination(out)).transpose()?;
     if let Some(folder) = &args.bundle {
         crate::runtime::create_files_for_all_users();

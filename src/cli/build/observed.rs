@@ -15,7 +15,7 @@ const INCLUDED_UNIT: &str = "scr_events.o";
 /// Compiles `file` once and links it twice, in the folder `work`. `observer` is C source, whose
 /// `__wrap_` functions take over their namesakes. Returns the plain binary and the observed one.
 pub fn binaries(file: &Path, observer: &str, work: &Path) -> Result<(PathBuf, PathBuf)> {
-    let mut program = Program::compile(file, Runtime::Stock, work)?;
+    let mut program = Program::compile(file, Runtime::Stock, false, work)?;
     let (plain, observed) = (work.join("plain"), work.join("observed"));
     program.link_here(&plain, Runtime::Stock)?;
 

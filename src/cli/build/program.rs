@@ -22,12 +22,16 @@ pub struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub fn compile(file: &Path, runtime: Runtime, work: &'a Path) -> Result<Self> {
+    pub fn compile(file: &Path, runtime: Runtime, with_core: bool, work: &'a Path) -> Result<Self> {
         let reader = if runtime == Runtime::Stock { Reader::StockScriptc } else { Reader::Scriptc };
         let mut source = Source::prepare(file, reader, work)?;
         let mut scriptc = Scriptc::find(source.original.parent())?;
         scriptc.is_stock = runtime == Runtime::Stock;
-        let compiled = mend::compile(&mut source, &scriptc, work)?;
+        scriptc.with_core = with_core;
+        let mut compiled = mend::compile(&mut source, &scriptc, work)?;
+        if with_core {
+            compiled.require_adapter();
+        }
         Ok(Self { source, scriptc, compiled, work })
     }
 

@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use super::cc::compile_c;
 pub use super::compiled::Compiled;
-use super::compiled::{add_stack_checks, imports};
+use super::compiled::{add_adapter_hooks, imports};
 use super::embedded;
 use super::sources::find_package;
 use super::stage::Source;
@@ -63,6 +63,8 @@ pub struct Scriptc {
     artifacts: PathBuf,
     /// Whether the programs that it compiles will be linked with none of procstate.
     pub is_stock: bool,
+    /// The program gets the adapter even if it has no use for it.
+    pub with_core: bool,
 }
 
 #[derive(Deserialize)]
@@ -96,6 +98,7 @@ impl Scriptc {
             artifacts: part(&compiler, "@scriptc/runtime-linux-x64-gnu")?.join("artifacts"),
             compiler,
             is_stock: false,
+            with_core: false,
         })
     }
 
@@ -211,7 +214,7 @@ impl Scriptc {
         let mut command = Command::new(&self.node);
         if !self.is_stock {
             self.adjust_compiler(&mut command, source, options, &output.with_file_name("compiler"))?;
-            add_stack_checks(&mut command, &output.with_file_name(""))?;
+            add_adapter_hooks(&mut command, &output.with_file_name(""), self.with_core)?;
         }
         source.present_to(&mut command);
         command.arg(&self.command).arg("build").arg(&source.entry).args([mode, "-o"]).arg(output);
