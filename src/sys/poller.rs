@@ -1,10 +1,11 @@
 //! epoll.
 
+use std::cell::RefCell;
 use std::io;
-use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
 use std::time::Duration;
 
+use rustix::buffer::spare_capacity;
 use rustix::event::Timespec;
 use rustix::event::epoll::{self, CreateFlags, EventData};
 use rustix::io::Errno;
@@ -14,7 +15,8 @@ pub(crate) use rustix::event::epoll::EventFlags;
 /// As many as libuv takes at a time.
 const BATCH: usize = 1024;
 
-pub(crate) struct Poller(OwnedFd);
+/// The events have a buffer on the heap, as a signal that comes during a wait needs the stack.
+pub(crate) struct Poller(OwnedFd, RefCell<Vec<epoll::Event>>);
 
 /// Moves a descriptor of ours off 0, 1 and 2, which it gets when the program's stdio is closed.
 pub(crate) fn above_stdio(fd: OwnedFd) -> io::Result<OwnedFd> {
@@ -26,7 +28,7 @@ pub(crate) fn above_stdio(fd: OwnedFd) -> io::Result<OwnedFd> {
 
 impl Poller {
     pub fn new() -> io::Result<Self> {
-        above_stdio(epoll::create(CreateFlags::CLOEXEC)?).map(Self)
+        above_stdio(epoll::create(CreateFlags::CLOEXEC)?).map(|fd| Self(fd, Vec::with_capacity(BATCH).into()))
     }
 
     /// Starts watching, or changes what is watched. The descriptor may belong to a foreign loop.
@@ -65,10 +67,9 @@ impl Poller {
     /// Appends what is ready, and returns whether more may be. A signal ends the wait early.
     pub fn wait(&self, timeout: Option<Duration>, ready: &mut Vec<(u64, EventFlags)>) -> bool {
         let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
-        let mut buffer = [MaybeUninit::<epoll::Event>::uninit(); BATCH];
-        let Ok((events, _)) = epoll::wait(&self.0, &mut buffer, timeout.as_ref()) else {
-            return false;
-        };
+        let mut events = self.1.borrow_mut();
+        events.clear();
+        _ = epoll::wait(&self.0, spare_capacity(&mut events), timeout.as_ref());
         ready.extend(events.iter().map(|event| (event.data.u64(), event.flags)));
         events.len() == BATCH
     }
