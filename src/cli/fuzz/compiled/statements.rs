@@ -169,7 +169,8 @@ for (let made = 0; made < 10000; made += 1) { process.once("SIGINT", passing#); 
 for (let made = 0; made < 20000; made += 1) length# += (callSync("node:path", "join", "a", "" + made) as string).length;
 console.log("calls # gave " + length#);"#).only(Compiled),
 
-    form("exit", 2, Ends, "process.exit(#);"),
+    // TypeScript narrows no type in code that it knows cannot be reached.
+    form("exit", 2, Ends, "if (process.pid > 0) process.exit(#);"),
     form("kill", 1, Ends, r#"process.kill(process.pid, "SIGHUP");"#),
     form("throw", 1, Crashes, r#"setImmediate(() => { throw new Error("throw #"); });"#),
     form("reject", 1, Crashes, r#"(async () => { throw new Error("reject #"); })();"#),
