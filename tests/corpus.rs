@@ -22,9 +22,14 @@ fn all_agree(check: &mut Command, node: &str) {
     assert!(!ran.stdout.contains("node-varies"), "{ran}");
 }
 
-fn agrees_on_another_release(version: &str) {
+/// CI has time for only a `share` of the cases. `scripts/soak releases` runs them all.
+fn agrees_on_another_release(version: &str, share: &str) {
     let node = Installation::from_conda(version).unwrap_or_else(|error| panic!("{error}"));
-    all_agree(check(&["js", "scenarios"]).env("PROCSTATE_NODE", node.prefix), version);
+    let share = if std::env::var_os("PROCSTATE_TEST_ALL_CASES").is_some() { "1/1" } else { share };
+    all_agree(
+        check(&["js", "scenarios"]).args(["--shard", share]).env("PROCSTATE_NODE", node.prefix),
+        version,
+    );
 }
 
 #[test]
@@ -35,11 +40,13 @@ fn every_case_agrees_with_node() {
 #[test]
 #[ignore = "installs other Nodes; .ci/run runs it with --ignored"]
 fn javascript_and_scenarios_agree_with_the_oldest_release_of_each_line() {
-    ["22.13.0", "24.3.0", "26.1.0"].into_iter().for_each(agrees_on_another_release);
+    for (version, share) in [("22.13.0", "1/1"), ("24.3.0", "1/4"), ("26.1.0", "1/2")] {
+        agrees_on_another_release(version, share);
+    }
 }
 
 #[test]
 #[ignore = "installs another Node; .ci/run runs it with --ignored"]
 fn javascript_and_scenarios_agree_with_the_newest_release() {
-    agrees_on_another_release("26.10.0");
+    agrees_on_another_release("26.10.0", "2/2");
 }

@@ -23,7 +23,7 @@ fn the_once_registration_that_went_wrong_is_named() {
 
 #[test]
 fn each_way_in_which_stock_differs_gets_its_cause_and_a_line() {
-    for (name, kind, line) in [
+    let ways = [
         ("child-batch-is-reported-in-spawn-order", "child-order", 4),
         ("child-spawn-failure-without-listener", "no-exit-event", 3),
         ("exit-fractional-code-is-rejected", "exit-code-not-refused", 4),
@@ -40,7 +40,8 @@ fn each_way_in_which_stock_differs_gets_its_cause_and_a_line() {
         ("signal-sigpipe-is-ignored", "signal-killed", 2),
         ("signal-three-deliveries-in-one-turn", "delivery-lost", 4),
         ("uncaught-in-microtask-stops-queue", "throw-passed-over", 3),
-    ] {
+    ];
+    support::on_every_processor(ways, |(name, kind, line)| {
         // A copy under another name and without its comment, so that only the events can tell.
         let scratch = Scratch::new();
         let source = std::fs::read_to_string(corpus(&format!("scriptc/{name}.ts"))).unwrap();
@@ -54,7 +55,7 @@ fn each_way_in_which_stock_differs_gets_its_cause_and_a_line() {
         let cause = &report["cause"];
         assert_eq!((&cause["kind"], &report["warnings"]), (&json!(kind), &json!([])), "{name}: {cause}");
         assert!(cause["sentence"].as_str().unwrap().contains(&format!("app.ts:{line}:")), "{name}: {cause}");
-    }
+    });
 }
 
 #[test]

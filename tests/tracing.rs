@@ -7,7 +7,6 @@ mod support;
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::sync::Mutex;
 
 use serde_json::{Value, json};
 use support::{Ran, Run, Scratch, corpus, procstate};
@@ -55,24 +54,13 @@ fn calls_are_recorded_whoever_emits_and_only_once_makes_a_once_entry() {
 #[test]
 fn no_javascript_case_behaves_otherwise_when_traced_or_observed() {
     let files = fs::read_dir(corpus("js")).unwrap().map(|file| file.unwrap().path());
-    let cases = Mutex::new(files.filter(|file| !file.to_string_lossy().contains(".island.")));
-    let failures = Mutex::new(Vec::new());
-    let next = || cases.lock().unwrap().next();
-    std::thread::scope(|scope| {
-        for _ in 0..std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| {
-                while let Some(case) = next() {
-                    let ran = procstate().arg("explain").arg(&case).run();
-                    let expected = i32::from(ran.stderr.contains("known divergence"));
-                    if ran.status.code() != Some(expected) || ran.stderr.contains("observed run") {
-                        failures.lock().unwrap().push(format!("{}: {ran}", case.display()));
-                    }
-                }
-            });
-        }
+    let cases = files.filter(|file| !file.to_string_lossy().contains(".island."));
+    support::on_every_processor(cases, |case| {
+        let ran = procstate().arg("explain").arg(&case).run();
+        let expected = i32::from(ran.stderr.contains("known divergence"));
+        let is_same = ran.status.code() == Some(expected) && !ran.stderr.contains("observed run");
+        assert!(is_same, "{}: {ran}", case.display());
     });
-    let failures = failures.into_inner().unwrap();
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]
