@@ -13,6 +13,9 @@ namespace {
 
 using v8::Local;
 
+// One of the two halves of V8's young generation, where new objects are made.
+constexpr size_t kSemiSpaceMib = 8;
+
 int process_argc;
 char **process_argv;
 // Heap-allocated, because the isolate stays entered for as long as Node lives.
@@ -123,6 +126,23 @@ const node::EmbedderSnapshotData *ReadSnapshot(const ScrNodeStart &options,
   return node::EmbedderSnapshotData::FromBlob(std::string_view(options.snapshot, options.snapshot_length)).release();
 }
 
+// V8 doubles its young generation now and then, up to 128 MiB. Where native code does most of the work that
+// takes millions of requests, and cannot be told from a leak.
+bool MustLimitYoungGeneration() {
+  const char *variable = getenv("NODE_OPTIONS");
+  const std::string options = variable ? variable : "";
+  if (options.find("semi-space") != options.npos || options.find("semi_space") != options.npos) return false;
+  // With little memory, V8's own limit is the lower one.
+  const uint64_t total = uv_get_total_memory(), allowed = uv_get_constrained_memory();
+  v8::ResourceConstraints defaults;
+  defaults.ConfigureDefaults(allowed > 0 ? std::min(total, allowed) : total, 0);
+  return defaults.max_young_generation_size_in_bytes() > (3 * kSemiSpaceMib << 20);
+}
+
+void SetSemiSpaceLimit(size_t mib) {
+  v8::V8::SetFlagsFromString(("--max-semi-space-size=" + std::to_string(mib)).c_str());
+}
+
 bool CreateEnvironment(const ScrNodeStart &options, const node::InitializationResult &initialized) {
   engine.platform = initialized.platform();
   engine.loop = uv_default_loop();
@@ -130,7 +150,11 @@ bool CreateEnvironment(const ScrNodeStart &options, const node::InitializationRe
   uv_loop_configure(engine.loop, UV_METRICS_IDLE_TIME);
   node::ArrayBufferAllocator *allocator = node::CreateArrayBufferAllocator();
   const node::EmbedderSnapshotData *snapshot = ReadSnapshot(options, initialized);
+  const bool limits_young_generation = !options.whole_program && MustLimitYoungGeneration();
+  if (limits_young_generation) SetSemiSpaceLimit(kSemiSpaceMib);
   v8::Isolate *isolate = engine.isolate = node::NewIsolate(allocator, engine.loop, engine.platform, snapshot);
+  // Compiled code, the snapshot's too, is used only under the flags that it was made with.
+  if (limits_young_generation) SetSemiSpaceLimit(0);
   if (!isolate) return false;
   locker = new v8::Locker(isolate);
   isolate->Enter();
