@@ -41,18 +41,20 @@ function word() {
   return tape.words[tape.at++] | 0;
 }
 
+/** @type {(tag: number, number: number) => unknown} An operand that is all in its two words. */
+function unattached(tag, number) {
+  if (tag === 4) return table[number | 0];
+  if (tag === 3) return number;
+  if (tag === 0) return undefined;
+  return tag === 1 ? null : number !== 0;
+}
+
 /** @returns {any} */
 function operand() {
-  const tag = word();
-  const number = tape.words[tape.at++];
-  switch (tag) {
-    case 4: return table[number | 0];
-    case 3: return number;
-    case 0: return undefined;
-    case 1: return null;
-    case 2: return number !== 0;
-    default: return tape.attachment();
-  }
+  const { words, at } = tape;
+  const tag = words[at] | 0;
+  tape.at = at + 2;
+  return tag < 5 ? unattached(tag, words[at + 1]) : tape.attachment();
 }
 
 /** @param {number} count */
@@ -107,4 +109,4 @@ function put(at, value) {
   return putHeld(at, typeof value === 'symbol' ? 5 : 6, value);
 }
 
-module.exports = { MAX_VALUES, operand, operands, page, put, release, store, tape, word };
+module.exports = { MAX_VALUES, operand, operands, page, put, release, store, tape, unattached, word };

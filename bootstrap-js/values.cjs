@@ -2,7 +2,7 @@
 // Carries out what native code has written on its tape, and calls native functions.
 // A statement's operands are all read before the program's code runs, as that may start a new tape.
 
-const { MAX_VALUES, operand, operands, page, put, release, store, tape, word } = require('./value_tape.cjs');
+const { MAX_VALUES, operand, operands, page, put, release, store, tape, unattached, word } = require('./value_tape.cjs');
 const { describe, revive } = require('./errors.cjs');
 const { requireInternal } = require('./internals.cjs');
 
@@ -15,17 +15,20 @@ const { parse } = JSON;
  * @typedef {object} Core
  * @property {() => void} call Takes its arguments from the page, and leaves a tape.
  * @property {(standIn: Function) => Function} adopt Takes its id from the page. Answers with an earlier stand-in, if that is alive.
- * @property {() => void} sweep Drops the closures of collected functions. Its tape says whether any others are left.
  * @property {() => unknown} attachment
  */
 
 /** @type {Core} */
 let core;
 
+/** As an id, it has the closures of collected functions dropped. The tape says whether any others are left. */
+const COLLECTED = -1;
+
 let awaitsCollection = false;
 const collections = new FinalizationRegistry(() => {
   awaitsCollection = false;
-  core.sweep();
+  page[0] = COLLECTED;
+  core.call();
   if (run()) sweepAfterCollection();
 });
 
@@ -49,7 +52,8 @@ function standInFor(id, length, limit) {
     if (count > MAX_VALUES) put(2, args);
     else for (let index = 0, at = 2; index < count; index++) at = put(at, args[index]);
     core.call();
-    return run();
+    // Most tapes are only a result, which needs no loop.
+    return page[0] === 8 && page[2] < 5 ? unattached(page[2] | 0, page[3]) : run();
   }
   page[0] = id; // That word of the tape has been read.
   const standIn = core.adopt(nativeFunction);
@@ -141,23 +145,24 @@ function run() {
   }
 }
 
-/** @type {(call: Core['call'], adopt: Core['adopt'], sweep: Core['sweep'], attachment: Core['attachment']) => () => unknown} */
-function connect(call, adopt, sweep, attachment) {
-  core = { call, adopt, sweep, attachment };
+/** @type {(call: Core['call'], adopt: Core['adopt'], attachment: Core['attachment']) => void} */
+function connect(call, adopt, attachment) {
+  core = { call, adopt, attachment };
   tape.attachment = attachment;
-  return function callFromNativeCode() {
-    let result;
-    try {
-      result = run();
-    } catch (error) {
-      result = describe(error);
-      page[0] = 1;
-      return result;
-    }
-    page[0] = 0;
-    put(1, result);
-    return result;
-  };
 }
 
-module.exports = { connect, page };
+function callFromNativeCode() {
+  let result;
+  try {
+    result = run();
+  } catch (error) {
+    result = describe(error);
+    page[0] = 1;
+    return result;
+  }
+  page[0] = 0;
+  put(1, result);
+  return result;
+}
+
+module.exports = { callFromNativeCode, connect, page };

@@ -51,6 +51,24 @@ fn a_package_that_awaits_where_the_program_cannot_is_an_error_with_a_cure() {
     Command::new(binary).run().exits(1).stderr_has("Write `await import(\"kit/awaiting\")`");
 }
 
+/// Node has no `__island_eval`, and checks no cast.
+#[test]
+fn scriptcs_own_evaluation_runs_on_node_and_an_impossible_cast_throws() {
+    let scratch = Scratch::new();
+    let binary = build(
+        &scratch,
+        "import { js } from 'kit';
+         console.log(__island_eval('process.release.name'));
+         try {
+           const numbers = js('async () => new Map()')() as Promise<Map<string, number>>;
+           console.log((await numbers).size);
+         } catch (error) {
+           if (error instanceof TypeError) console.log(error.message);
+         }",
+    );
+    Command::new(binary).run().exits(0).stdout_has("node\na package's object cannot be cast to Promise<");
+}
+
 /// Keeping some fifty bytes of each round would show.
 #[test]
 fn objects_closures_promises_and_errors_leave_no_growth() {

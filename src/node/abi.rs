@@ -93,6 +93,7 @@ pub struct Api {
 }
 
 pub type Run = unsafe extern "C" fn(*mut c_void);
+pub type Free = unsafe extern "C" fn(*mut u8, usize, *mut c_void);
 
 /// The entries that are not marked unsafe take no pointers, and may be called once Node has started.
 #[repr(C)]
@@ -106,7 +107,9 @@ pub struct ScrNodeBridge {
     pub queue_microtasks: extern "C" fn(usize),
     pub api: *const Api,
     pub enter: unsafe extern "C" fn(Run, *mut c_void),
-    pub serve: unsafe extern "C" fn(Run, *mut c_void),
+    pub connect_values: unsafe extern "C" fn(*mut c_void, extern "C" fn()) -> *mut c_void,
+    pub read_tape: unsafe extern "C" fn() -> *mut c_void,
+    pub new_buffer: unsafe extern "C" fn(*mut u8, usize, Free) -> *mut c_void,
     pub set_held: extern "C" fn(bool),
     pub watch: extern "C" fn(i32, u32),
     pub is_watching: extern "C" fn(i32) -> bool,

@@ -3,12 +3,12 @@
 
 use std::ffi::c_void;
 
-pub(crate) use super::abi::Api;
-use super::abi::Run;
+use super::abi::{Run, ScrNodeBridge};
 use super::gate::Node;
 use super::protocol::{Entry, Value};
 use super::start::{self, Locator};
-use crate::{Process, Thrown};
+use crate::process::thrown::guarded;
+use crate::{Error, Process, Thrown};
 
 /// Passes a closure through a C function that calls it once. A panic in it aborts.
 #[inline]
@@ -23,38 +23,84 @@ fn through_c<T, F: FnOnce() -> T>(run: F, call: impl FnOnce(Run, *mut c_void)) -
     slot.1.expect("the bridge runs what it is given")
 }
 
-fn api_of(node: &Node) -> Api {
-    // SAFETY: it points to a static of the bridge's, which only this thread writes.
-    unsafe { node.table().api.read() }
+/// A `napi_value`, good until its handle scope ends. Null stands for none.
+pub(crate) type Local = *mut c_void;
+
+/// The bridge's part of the way to JavaScript's values.
+#[derive(Clone, Copy)]
+pub(crate) struct Api(&'static ScrNodeBridge);
+
+impl Api {
+    /// The `napi_env`, and a `napi_ref` to the exports of `values.cjs`.
+    pub fn opened(self) -> (*mut c_void, *mut c_void) {
+        // SAFETY: it points to a static of the bridge's, which only this thread writes.
+        let opened = unsafe { self.0.api.read() };
+        (opened.env, opened.helpers)
+    }
+
+    /// Keeps `reader` for [`Api::read_tape`], and gives a function that calls `serve`.
+    ///
+    /// # Safety
+    /// `reader` is a function, and alive.
+    pub unsafe fn connect(self, reader: Local, serve: extern "C" fn()) -> Local {
+        // SAFETY: as the caller promises.
+        unsafe { (self.0.connect_values)(reader, serve) }
+    }
+
+    /// Nothing if the reader threw or was stopped.
+    ///
+    /// # Safety
+    /// It comes after [`Api::connect`].
+    #[inline]
+    pub unsafe fn read_tape(self) -> Option<Local> {
+        // SAFETY: as the caller promises.
+        Some(unsafe { (self.0.read_tape)() }).filter(|result| !result.is_null())
+    }
+
+    /// A `Buffer` that takes over the bytes, with no copy.
+    ///
+    /// # Safety
+    /// A handle scope is open.
+    pub unsafe fn buffer(self, bytes: Box<[u8]>) -> Local {
+        unsafe extern "C" fn free(data: *mut u8, length: usize, _: *mut c_void) {
+            // SAFETY: this is the box below, and V8 gives it back once.
+            drop(unsafe { Box::from_raw(std::ptr::slice_from_raw_parts_mut(data, length)) });
+        }
+        let length = bytes.len();
+        // SAFETY: the bytes stay where they are until `free` gets them.
+        unsafe { (self.0.new_buffer)(Box::into_raw(bytes).cast(), length, free) }
+    }
 }
 
 /// Loads Node, if it is not loaded, and opens Node-API.
-pub(crate) fn load(process: Process, locate: Locator) -> Result<Api, Thrown> {
+pub(crate) fn load(process: Process, locate: Locator) -> Result<(), Thrown> {
     let node = start::loaded(process, locate)?;
-    if api_of(node).env.is_null() {
+    if Api(node.table()).opened().0.is_null() {
         node.call(Entry::OpenNodeApi, &[])?;
     }
-    Ok(api_of(node))
+    Ok(())
+}
+
+#[inline]
+fn running() -> Result<&'static Node, Thrown> {
+    Node::running().ok_or_else(|| Error::Node("Node cannot be called after it has stopped".to_owned()).into())
 }
 
 /// Runs Node-API calls in a handle scope, after `load`. `run` must leave no exception pending, and
 /// must itself run none of the program's native code.
 #[inline]
 pub(crate) fn enter<T>(run: impl FnOnce(Api) -> T) -> Result<T, Thrown> {
-    let stopped = || crate::Error::Node("Node cannot be called after it has stopped".to_owned());
-    let node = Node::running().ok_or_else(stopped)?;
+    let node = running()?;
     // SAFETY: the function goes with the data.
     let enter = |run, data| unsafe { (node.table().enter)(run, data) };
-    node.cross(|| through_c(|| run(api_of(node)), enter))
+    node.cross(|| through_c(|| run(Api(node.table())), enter))
 }
 
-/// Runs native code for a Node-API callback. Jobs that it queues are in Node's queues afterwards,
-/// which may take JavaScript, so a throw is made pending only after this returns.
-#[inline]
-pub(crate) fn serve<T>(run: impl FnOnce() -> T) -> T {
-    let Some(node) = Node::running() else { return run() };
-    // SAFETY: the function goes with the data.
-    through_c(|| node.serve_call(run), |run, data| unsafe { (node.table().serve)(run, data) })
+/// Runs native code that JavaScript has called through [`Api::connect`]'s function. Jobs that it queues
+/// are in Node's queues afterwards, which may take JavaScript, so its result is written only after this.
+#[inline(always)]
+pub(crate) fn serve<T>(run: impl FnOnce() -> Result<T, Thrown>) -> Result<T, Thrown> {
+    running()?.serve_call(|| guarded(run))
 }
 
 /// What `revive` in `errors.cjs` takes. `thrown` must outlive that call.

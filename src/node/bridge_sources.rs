@@ -16,6 +16,7 @@ pub const BRIDGE_SOURCES: &[(&str, &str)] = files!("bridge/":
     "loop.cc",
     "queues.cc",
     "table.cc",
+    "values.cc",
 );
 
 /// The first one loads the others.

@@ -90,7 +90,7 @@ impl Node {
         status
     }
 
-    #[inline]
+    #[inline(always)]
     fn before_node(&self) {
         immediates::share();
         jobs::share();

@@ -158,16 +158,20 @@ pub(crate) fn connect(node: &'static dyn NodeImmediates) {
 /// JavaScript is about to run, and may queue immediates that must come behind the new native ones.
 #[inline]
 pub(crate) fn share() {
+    let newest = state().native.borrow().back().map_or(0, |slot| slot.id);
+    if newest > state().settled_up_to.get() {
+        share_up_to(newest);
+    }
+}
+
+#[inline(never)]
+fn share_up_to(newest: u64) {
     let State { node, native, due, settled_up_to, .. } = state();
-    let newest = native.borrow().back().map_or(0, |slot| slot.id);
-    if newest > settled_up_to.get()
-        && let Some(node) = node.get()
-    {
-        let settled = settled_up_to.replace(newest);
-        if node.waiting() > 0 || !contexts::is_plain() {
-            let first_new = native.borrow().partition_point(|slot| slot.id <= settled);
-            share_from(first_new.max(due.get()), node, false);
-        }
+    let Some(node) = node.get() else { return };
+    let settled = settled_up_to.replace(newest);
+    if node.waiting() > 0 || !contexts::is_plain() {
+        let first_new = native.borrow().partition_point(|slot| slot.id <= settled);
+        share_from(first_new.max(due.get()), node, false);
     }
 }
 

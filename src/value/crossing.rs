@@ -7,23 +7,24 @@ use std::ptr::null_mut;
 
 use super::handle::{Value, text_operand};
 use super::lent;
-use super::napi::{CallInfo, Callback, Env, Local, RawEnv, Reference};
+use super::napi::{CallInfo, Env, Local, RawEnv};
 use super::page::Page;
 use super::tape::{self, Attachment, Operand, Operation};
+use crate::node::api::{self, Api};
+use crate::node::stack;
 use crate::node::start::Locator;
-use crate::node::{api, stack};
-use crate::process::thrown::guarded;
 use crate::{Error, Process, Thrown};
 
 /// JavaScript passes more arguments than this as one array, as they might not fit on the page.
 const MAX_VALUES: usize = 64;
+/// In place of a closure's id, JavaScript says with this that it has collected garbage.
+const COLLECTED: i32 = -1;
 
 /// The open way to JavaScript.
 pub(crate) struct Connection {
+    api: Api,
     env: Env,
     page: Page,
-    /// The function that reads a tape.
-    reader: Reference,
     /// A description may name an object that is held only for as long as its `Thrown` is.
     last_thrown: ManuallyDrop<Cell<Option<Thrown>>>,
 }
@@ -42,15 +43,19 @@ impl Connection {
     #[cold]
     pub fn open(process: Process, locate: Locator) -> Result<&'static Self, Thrown> {
         api::load(process, locate)?;
-        let connect = |api: api::Api| {
+        let connect = |api: Api| {
+            let (env, exports) = api.opened();
             // SAFETY: the bridge made libnode global, and every use is inside `enter` or a callback.
-            let env = unsafe { Env::new(api.env) }?;
-            let script = env.referent(api.helpers);
-            let callbacks: [Callback; 4] = [call_closure, adopt, sweep, attachment];
-            let reader =
-                env.call(env.property(script, c"connect"), &callbacks.map(|each| env.function(each)))?;
+            let env = unsafe { Env::new(env) }?;
+            let script = env.referent(exports);
+            // SAFETY: the script exports this function.
+            let call = unsafe { api.connect(env.property(script, c"callFromNativeCode"), serve) };
+            env.call(
+                env.property(script, c"connect"),
+                &[call, env.function(adopt), env.function(attachment)],
+            );
             let page = Page(env.share_words(env.property(script, c"page")));
-            Some(Self { page, reader: env.strong_reference(reader), env, last_thrown: Default::default() })
+            Some(Self { api, env, page, last_thrown: Default::default() })
         };
         let connection = api::enter(connect)?.ok_or(Error::Node("this Node has no Node-API".to_owned()))?;
         let connection = &*Box::leak(Box::new(connection));
@@ -66,9 +71,10 @@ impl Connection {
         operands: impl IntoIterator<Item = Operand>,
         finish: impl FnOnce(Value, Local) -> T,
     ) -> Result<T, Thrown> {
-        let crossed = api::enter(|_| {
+        let crossed = api::enter(|api| {
             self.page.write(operation, operands);
-            let result = self.env.call(self.env.referent(self.reader), &[]).ok_or(None)?;
+            // SAFETY: `open` has connected it.
+            let result = unsafe { api.read_tape() }.ok_or(None)?;
             let mut answer = self.page.read();
             let threw = answer.word() != 0.0;
             if threw { Err(Some(self.env.read_string(result))) } else { Ok(finish(answer.value(), result)) }
@@ -120,12 +126,24 @@ impl Connection {
         drop(api::enter(|_| lent::sweep(&self.env)));
     }
 
-    /// The arguments are read before `serve`, and the result is written after it, as it may cross.
+    #[cold]
+    fn after_collection(&self) {
+        let closures = lent::sweep(&self.env);
+        // A panic in a destructor has printed its message, and has no caller to be thrown to.
+        _ = api::serve(|| {
+            drop(closures);
+            Ok(())
+        });
+        self.page.write(Operation::Return, [Value::from(lent::count() > 0).operand()]);
+    }
+
+    /// The arguments are read before `api::serve`, and the result is written after it, as it may cross.
     #[inline]
-    fn call_closure(&self) {
+    fn serve(&self) {
         let mut request = self.page.read();
-        let (id, count) = (request.word() as u32, request.word() as u32 as usize);
+        let (id, count) = (request.word() as i32, request.word() as u32 as usize);
         match count {
+            _ if id == COLLECTED => self.after_collection(),
             0 => self.answer(id, &[]),
             1 => self.answer(id, &[request.value()]),
             2 => self.answer(id, &[request.value(), request.value()]),
@@ -143,16 +161,12 @@ impl Connection {
     #[cold]
     fn elements(&self, array: &Value, count: usize) -> Result<Vec<Value>, Thrown> {
         (0..count)
-            .map(|index| self.perform(Operation::Get, [array.operand(), Operand::Number(index as f64)]))
+            .map(|index| self.perform(Operation::Get, [array.operand(), Operand::number(index as f64)]))
             .collect()
     }
 
-    fn answer(&self, id: u32, arguments: &[Value]) {
-        let mut outcome = Ok(Value::UNDEFINED);
-        api::serve(|| {
-            outcome = guarded(|| lent::closure(id as usize).ok_or("the native function is gone")?(arguments));
-        });
-        match outcome {
+    fn answer(&self, id: i32, arguments: &[Value]) {
+        match api::serve(|| lent::closure(id as usize).ok_or("the native function is gone")?(arguments)) {
             Ok(result) => self.page.write(Operation::Return, std::iter::once(result.operand())),
             Err(thrown) => self.rethrow(thrown),
         }
@@ -166,11 +180,8 @@ impl Connection {
     }
 }
 
-extern "C" fn call_closure(_: RawEnv, _: CallInfo) -> Local {
-    if let Some(connection) = Connection::existing() {
-        connection.call_closure();
-    }
-    null_mut()
+extern "C" fn serve() {
+    Connection::existing().inspect(|connection| connection.serve());
 }
 
 extern "C" fn adopt(_: RawEnv, info: CallInfo) -> Local {
@@ -179,25 +190,13 @@ extern "C" fn adopt(_: RawEnv, info: CallInfo) -> Local {
     })
 }
 
-extern "C" fn sweep(_: RawEnv, _: CallInfo) -> Local {
-    if let Some(connection) = Connection::existing() {
-        let closures = lent::sweep(&connection.env);
-        // A panic in a destructor has printed its message, and has no caller to be thrown to.
-        _ = api::serve(|| {
-            guarded(|| {
-                drop(closures);
-                Ok(())
-            })
-        });
-        connection.page.write(Operation::Return, [Operand::Boolean(lent::count() > 0)]);
-    }
-    null_mut()
-}
-
 extern "C" fn attachment(_: RawEnv, _: CallInfo) -> Local {
     match (Connection::existing(), tape::next_attachment()) {
         (Some(connection), Some(Attachment::Text(text))) => connection.env.string(&text),
-        (Some(connection), Some(Attachment::Bytes(bytes))) => connection.env.buffer(&bytes),
+        (Some(connection), Some(Attachment::Bytes(bytes))) => {
+            // SAFETY: a callback has a handle scope.
+            unsafe { connection.api.buffer(bytes.into()) }
+        }
         _ => null_mut(),
     }
 }

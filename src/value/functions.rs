@@ -45,14 +45,14 @@ impl Value {
         }
         let id = lent::lend(&closure, signature.identity) as f64;
         let limit = if signature.drops_surplus { signature.length } else { i32::MAX as u32 };
-        let operands = [id, signature.length.into(), limit.into()].map(Operand::Number);
+        let operands = [id, signature.length.into(), limit.into()].map(Operand::number);
         Self::in_slot(Kind::Function, Slot::define(Definition::Function, operands))
     }
 
     /// A pending promise, and its function `settle(fulfilled, value)`.
     pub(crate) fn pending_promise() -> (Self, Self) {
         let settle = Slot::new();
-        let promise = Slot::define(Definition::Promise, [Operand::Number(settle.0.into())]);
+        let promise = Slot::define(Definition::Promise, [Operand::number(settle.0)]);
         (Self::in_slot(Kind::Object, promise), Self::in_slot(Kind::Function, settle))
     }
 }

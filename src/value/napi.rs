@@ -5,8 +5,8 @@ use std::cell::Cell;
 use std::ffi::{CStr, c_void};
 use std::ptr::{self, null_mut};
 
-/// A `napi_value`, good until its handle scope ends. Null stands for none.
-pub(super) type Local = *mut c_void;
+pub(super) use crate::node::api::Local;
+
 /// A `napi_ref`.
 pub(super) type Reference = *mut c_void;
 pub(super) type RawEnv = *mut c_void;
@@ -36,12 +36,10 @@ macro_rules! node_api {
 
 node_api! {
     napi_call_function(Local, Local, usize, *const Local, *mut Local);
-    napi_create_buffer_copy(usize, *const u8, *mut *mut u8, *mut Local);
     napi_create_function(*const u8, usize, Callback, *mut c_void, *mut Local);
     napi_create_reference(Local, u32, *mut Reference);
     napi_create_string_utf8(*const u8, usize, *mut Local);
     napi_delete_reference(Reference);
-    napi_get_and_clear_last_exception(*mut Local);
     napi_get_cb_info(CallInfo, *mut usize, *mut Local, *mut Local, *mut *mut c_void);
     napi_get_named_property(Local, *const std::ffi::c_char, *mut Local);
     napi_get_reference_value(Reference, *mut Local);
@@ -67,15 +65,8 @@ macro_rules! handle {
 }
 
 impl Env {
-    /// Nothing if the function threw or was stopped.
-    #[inline]
-    pub fn call(&self, function: Local, arguments: &[Local]) -> Option<Local> {
-        let result =
-            handle!(self.napi_call_function(function, function, arguments.len(), arguments.as_ptr()));
-        if result.is_null() {
-            _ = handle!(self.napi_get_and_clear_last_exception());
-        }
-        (!result.is_null()).then_some(result)
+    pub fn call(&self, function: Local, arguments: &[Local]) {
+        _ = handle!(self.napi_call_function(function, function, arguments.len(), arguments.as_ptr()));
     }
 
     pub fn function(&self, callback: Callback) -> Local {
@@ -90,10 +81,6 @@ impl Env {
 
     pub fn property(&self, object: Local, name: &CStr) -> Local {
         handle!(self.napi_get_named_property(object, name.as_ptr()))
-    }
-
-    pub fn strong_reference(&self, value: Local) -> Reference {
-        handle!(self.napi_create_reference(value, 1))
     }
 
     pub fn weak_reference(&self, value: Local) -> Reference {
@@ -113,10 +100,6 @@ impl Env {
     #[inline]
     pub fn string(&self, text: &str) -> Local {
         handle!(self.napi_create_string_utf8(text.as_ptr(), text.len()))
-    }
-
-    pub fn buffer(&self, bytes: &[u8]) -> Local {
-        handle!(self.napi_create_buffer_copy(bytes.len(), bytes.as_ptr(), null_mut()))
     }
 
     pub fn read_string(&self, string: Local) -> String {

@@ -13,7 +13,7 @@ const NUMBER: f64 = 3.0;
 pub(super) struct Page(pub &'static [Cell<f64>]);
 
 impl Page {
-    #[inline(always)]
+    #[inline]
     pub fn write(self, operation: Operation, operands: impl IntoIterator<Item = Operand>) {
         tape::hand_over(self.0, operation, operands.into_iter());
     }

@@ -45,13 +45,30 @@ const RELEASE: f64 = 0.0;
 /// Stands for a tape that does not fit the page. The first attachment has its words.
 const LONG: f64 = 7.0;
 
+/// As in a value, each payload is one integer word, so that it travels in registers.
 pub(crate) enum Operand {
     Undefined,
     Null,
-    Boolean(bool),
-    Number(f64),
-    Slot(u32),
-    Attached(Attachment),
+    False,
+    True,
+    /// The bits of an `f64`.
+    Number(u64),
+    Slot(u64),
+    Attached(Box<Attachment>),
+}
+
+impl Operand {
+    #[inline]
+    pub fn number(number: impl Into<f64>) -> Self {
+        Self::Number(number.into().to_bits())
+    }
+}
+
+impl From<Attachment> for Operand {
+    #[inline(never)]
+    fn from(attachment: Attachment) -> Self {
+        Self::Attached(Box::new(attachment))
+    }
 }
 
 /// An operand that is not a number. JavaScript asks for each when it reaches it.
@@ -96,9 +113,10 @@ impl Tape {
         match operand {
             Operand::Undefined => [0.0, 0.0],
             Operand::Null => [1.0, 0.0],
-            Operand::Boolean(flag) => [2.0, u8::from(flag).into()],
-            Operand::Number(number) => [3.0, number],
-            Operand::Slot(index) => [4.0, index.into()],
+            Operand::False => [2.0, 0.0],
+            Operand::True => [2.0, 1.0],
+            Operand::Number(bits) => [3.0, f64::from_bits(bits)],
+            Operand::Slot(index) => [4.0, (index as u32).into()],
             Operand::Attached(attachment) => {
                 self.attach(attachment);
                 [5.0, 0.0]
@@ -107,8 +125,9 @@ impl Tape {
     }
 
     #[inline(never)]
-    fn attach(&mut self, attachment: Attachment) {
-        self.attachments.push_back(attachment);
+    #[allow(clippy::boxed_local, reason = "freeing the box stays out of the callers")]
+    fn attach(&mut self, attachment: Box<Attachment>) {
+        self.attachments.push_back(*attachment);
     }
 
     /// A statement is its code, its number of operands, and two words for each.
@@ -117,11 +136,12 @@ impl Tape {
         let start = self.words.len();
         self.words.extend([code.into(), 0.0]);
         let mut count = 0u32;
-        for operand in operands {
-            let words = self.words_of(operand);
-            self.words.extend(words);
+        operands.for_each(|operand| {
+            let [tag, word] = self.words_of(operand);
+            self.words.push(tag);
+            self.words.push(word);
             count += 1;
-        }
+        });
         self.words[start + 1] = count.into();
     }
 
@@ -133,12 +153,12 @@ impl Tape {
             earlier.iter().zip(self.words.drain(..)).for_each(|(cell, word)| cell.set(word));
         }
         let mut count = 0u32;
-        for operand in operands {
+        operands.for_each(|operand| {
             count += 1;
             let [tag, word] = self.words_of(operand);
             last[2 * count as usize].set(tag);
             last[2 * count as usize + 1].set(word);
-        }
+        });
         last[0].set(code.into());
         last[1].set(count.into());
     }
@@ -166,7 +186,7 @@ impl Slot {
     #[inline]
     pub fn define(definition: Definition, operands: impl IntoIterator<Item = Operand>) -> Self {
         let slot = Self::new();
-        let target = std::iter::once(Operand::Number(slot.0.into()));
+        let target = std::iter::once(Operand::number(slot.0));
         with_tape(|tape| tape.write(definition as u8, target.chain(operands)));
         slot
     }
@@ -185,7 +205,7 @@ impl Drop for Slot {
 }
 
 /// Ends the tape with `operation`, and puts it on `page`. JavaScript must read it next.
-#[inline(always)]
+#[inline]
 pub(super) fn hand_over(page: &[Cell<f64>], operation: Operation, operands: impl Iterator<Item = Operand>) {
     let mut tape = tape().borrow_mut();
     let tape = &mut *tape;

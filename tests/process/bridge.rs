@@ -6,7 +6,7 @@ use std::process::Command;
 use std::rc::Rc;
 
 use memoffset::span_of;
-use procstate::{Function, Interest, Signal};
+use procstate::{Function, Interest, Signal, Value};
 
 use crate::harness::{Expect, js, js_with};
 use crate::support::{Ran, Run, Scratch, installation, repo};
@@ -107,6 +107,7 @@ cases! {
         process.set_immediate(move || _ = process.set_immediate(|| say!("second")));
         process.queue_microtask(|| ());
         js_with("args[0]()", [(&Function::new(|_| Ok(().into()))).into()])?;
+        Value::from(vec![1]).to_bytes()?;
     } => |program| {
         let mut run = crate::support::procstate();
         run.args(["run", "--eval", "process.on('exit', () => process.exit())"]);
@@ -116,8 +117,8 @@ cases! {
         }
         let header = fs::read_to_string(repo("src/node/bridge/scr_node_bridge.h")).unwrap();
         // The tests of orphans and of interrupts drive the two entries that are left out here.
-        let entries: Vec<_> = header.split("(*").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|name| !["ScrRun", "has_child", "terminate"].contains(name)).collect();
-        assert_eq!(entries.len(), 24);
+        let entries: Vec<_> = header.split("(*").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|name| !name.starts_with("Scr") && !["has_child", "terminate"].contains(name)).collect();
+        assert_eq!(entries.len(), 26);
         for entry in entries {
             assert!(noted.lines().any(|line| line == entry), "{entry} was never called");
         }
@@ -135,9 +136,9 @@ cases! {
                 core_descriptor whole_program inspector_signal wasm_traps loop_has_polled
             }
             ScrNodeBridge {
-                abi node_module_version start call callback status queue_microtasks api enter serve set_held
-                watch is_watching pin_sigchld has_child is_alive run_loop emit_exit run_program stop terminate handle_trap
-                children_descriptor inside_libnode
+                abi node_module_version start call callback status queue_microtasks api enter connect_values
+                read_tape new_buffer set_held watch is_watching pin_sigchld has_child is_alive run_loop emit_exit
+                run_program stop terminate handle_trap children_descriptor inside_libnode
             }
         };
         compile_c(&Scratch::new(), &checks, &["-fsyntax-only"])

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use procstate::{Kind, Process, Thrown, Value};
 use serde::{Deserialize, Serialize};
 
-use crate::harness::fixture;
+use crate::harness::{Expect, fixture};
+use crate::support::Run;
 
 /// A JavaScript function with these parameters and this body.
 fn function(parameters: &str, body: &str) -> Result<Value, Thrown> {
@@ -168,4 +169,25 @@ cases! {
         }
         assert!(dropped.get() >= 1000, "{dropped:?}");
     } => |program| program.prints(&[]);
+
+    fn buffers_are_freed_while_the_loop_does_not_turn() {
+        let ends = function("bytes", "return bytes.length + bytes[0] + bytes.at(-1)")?;
+        for _ in 0..2000 {
+            assert_eq!(ends.call(&[vec![1; 1 << 20].into()])?.as_f64(), Some(f64::from((1 << 20) + 2)));
+        }
+        let mebibytes = function("", "return process.memoryUsage.rss() / 2 ** 20")?.call(&[])?;
+        assert!(mebibytes.as_f64() < Some(1000.0), "{mebibytes:?}");
+        say!("{:?}", Value::from(Vec::new()).to_bytes()?);
+    } => |program| program.prints(&["[]"]);
+
+    fn the_young_generation_stays_small_unless_an_option_says_otherwise() {
+        let survive = function("", "const kept = [];
+            for (let made = 0; made < 5e6; made++) kept[made % 5e5] = { made };
+            const spaces = process.getBuiltinModule('v8').getHeapSpaceStatistics();
+            return spaces.find((space) => space.space_name === 'new_space').space_size > 17 * 2 ** 20")?;
+        say!("{:?}", survive.call(&[])?);
+    } => |program| {
+        program.prints(&["false"]);
+        program.command().env("NODE_OPTIONS", "--max-semi-space-size=32").run().exits(0).prints(&["true"])
+    };
 }

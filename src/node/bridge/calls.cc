@@ -14,10 +14,6 @@ using v8::Local;
 
 constexpr size_t kMaxArguments = 6;
 
-// How many calls between native code and JavaScript, in either direction, are on the stack.
-unsigned open_calls;
-uintptr_t stack_limit;
-
 // Text too long for V8 arrives as undefined.
 Local<v8::Value> ToJavaScript(const ScrValue &value) {
   v8::Isolate *isolate = engine.isolate;
@@ -65,10 +61,10 @@ void OnRequest(const v8::FunctionCallbackInfo<v8::Value> &info) {
     FromJavaScript(info[static_cast<int>(i)], arguments[i], [&]() -> std::string & { return texts.emplace_front(); });
   }
   ScrValue result{};
-  open_calls++;
-  engine.host->request(info.Data().As<v8::Uint32>()->Value(), arguments, count, &result);
-  open_calls--;
-  FollowStackLimit();
+  {
+    const CallFromJavaScript call;
+    engine.host->request(info.Data().As<v8::Uint32>()->Value(), arguments, count, &result);
+  }
   if (result.kind == SCR_NUMBER) {
     info.GetReturnValue().Set(result.number);
   } else if (result.kind != SCR_UNDEFINED) {
@@ -116,28 +112,12 @@ auto &native_callback = *new std::optional<NativeCallback>;
 struct OpenCall {
   OpenCall() {
     FollowStackLimit();
-    if (open_calls++ == 0 && !native_callback) native_callback.emplace();
+    if (engine.open_calls++ == 0 && !native_callback) native_callback.emplace();
   }
-  ~OpenCall() { open_calls--; }
+  ~OpenCall() { engine.open_calls--; }
 };
 
 }  // namespace
-
-void FollowStackLimit() {
-  const uintptr_t limit = engine.host->stack_limit();
-  if (limit != stack_limit) engine.isolate->SetStackLimit(stack_limit = limit);
-}
-
-ScrNodeApi api;
-
-void OfferNodeApi() {
-  const auto open = [](napi_env env, napi_value exports) {
-    if (!api.env) napi_create_reference(env, exports, 1, reinterpret_cast<napi_ref *>(&api.helpers));
-    if (!api.env) api.env = env;
-    return exports;
-  };
-  node::AddLinkedBinding(engine.env, "procstate", open, NAPI_VERSION);
-}
 
 void Enter(void (*run)(void *), void *data) {
   const OpenCall call;
@@ -145,17 +125,10 @@ void Enter(void (*run)(void *), void *data) {
   run(data);
 }
 
-void Serve(void (*run)(void *), void *data) {
-  open_calls++;
-  run(data);
-  open_calls--;
-  FollowStackLimit();
-}
-
 void Terminate(bool on) { on ? engine.isolate->TerminateExecution() : engine.isolate->CancelTerminateExecution(); }
 
 void EndNativeCallback() {
-  if (open_calls == 0) native_callback.reset();
+  if (engine.open_calls == 0) native_callback.reset();
 }
 
 Local<v8::Object> NewRequestFunctions(const ScrNodeStart &options) {

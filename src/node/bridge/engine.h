@@ -25,6 +25,9 @@ struct Engine {
   v8::Global<v8::Function> describe;
   // While Node runs its loop for the modules of --import, native work waits.
   bool is_preloading = false;
+  // How many calls between native code and JavaScript, in either direction, are on the stack.
+  unsigned open_calls = 0;
+  uintptr_t stack_limit = 0;
 };
 
 extern Engine &engine;
@@ -37,6 +40,20 @@ inline v8::Local<v8::Value> Property(v8::Local<v8::Object> object, const char *n
   return object->Get(engine.isolate->GetCurrentContext(), Text(name)).ToLocalChecked();
 }
 
+inline void FollowStackLimit() {
+  const uintptr_t limit = engine.host->stack_limit();
+  if (limit != engine.stack_limit) engine.isolate->SetStackLimit(engine.stack_limit = limit);
+}
+
+// Lives for as long as native code that JavaScript has called is running.
+struct CallFromJavaScript {
+  CallFromJavaScript() { engine.open_calls++; }
+  ~CallFromJavaScript() {
+    engine.open_calls--;
+    FollowStackLimit();
+  }
+};
+
 // lifecycle.cc
 uint32_t Start(const ScrNodeStart *options, const ScrNodeBridgeHost *host, ScrValue *result);
 int32_t EmitExit();
@@ -47,13 +64,16 @@ void Stop();
 v8::Local<v8::Object> NewRequestFunctions(const ScrNodeStart &options);
 uint32_t Call(uint32_t entry, const ScrValue *arguments, size_t count, ScrValue *result);
 bool Callback(uint32_t entry, const ScrValue *arguments, size_t count);
-extern ScrNodeApi api;
-void OfferNodeApi();
 void Enter(void (*run)(void *), void *data);
-void Serve(void (*run)(void *), void *data);
 void EndNativeCallback();
 void Terminate(bool on);
-void FollowStackLimit();
+
+// values.cc
+extern ScrNodeApi api;
+void OfferNodeApi();
+void *ConnectValues(void *reader, void (*serve)());
+void *ReadTape();
+void *NewBuffer(void *data, size_t length, ScrFree free);
 
 // queues.cc
 void FindQueues(v8::Local<v8::Object> fields);

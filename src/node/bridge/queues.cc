@@ -51,7 +51,8 @@ ScrStatus Status() {
 
 void QueueMicrotasks(size_t count) {
   const auto run = [](void *data) {
-    Serve([](void *data) { engine.host->run_microtasks(reinterpret_cast<size_t>(data)); }, data);
+    const CallFromJavaScript call;
+    engine.host->run_microtasks(reinterpret_cast<size_t>(data));
   };
   microtasks->EnqueueMicrotask(engine.isolate, run, reinterpret_cast<void *>(count));
 }

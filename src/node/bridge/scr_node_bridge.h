@@ -95,6 +95,8 @@ typedef struct {
 } ScrNodeApi;
 
 typedef void (*ScrRun)(void *data);
+typedef void (*ScrServe)(void);
+typedef void (*ScrFree)(void *data, size_t length, void *unused);
 
 /* What start and call return. */
 enum {
@@ -124,8 +126,13 @@ typedef struct {
   const ScrNodeApi *api;
   /* Runs native code that uses Node-API, inside the scopes that this needs. */
   void (*enter)(ScrRun run, void *data);
-  /* Runs native code that JavaScript has called through Node-API. */
-  void (*serve)(ScrRun run, void *data);
+  /* These three take and give a napi_value, so they need those scopes too. This one keeps `reader`
+   * for read_tape, and gives a function with which JavaScript calls `serve`. */
+  void *(*connect_values)(void *reader, ScrServe serve);
+  /* Calls the reader. Null if it threw or was stopped. */
+  void *(*read_tape)(void);
+  /* A Buffer on these bytes. `free` gets them back, on any thread. */
+  void *(*new_buffer)(void *data, size_t length, ScrFree free);
 
   /* Whether native work keeps the loop alive. */
   void (*set_held)(bool held);

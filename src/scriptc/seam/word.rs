@@ -38,10 +38,10 @@ impl Word {
             Form::Shared(shared) => return Rc::as_ptr(shared).cast_mut().cast(),
             Form::Undefined => UNDEFINED,
             Form::Null => NULL,
-            Form::Boolean(flag) => FALSE + usize::from(*flag),
-            Form::Number(number) => {
-                (if number.is_nan() { f64::NAN } else { *number }).to_bits() as usize + NUMBERS
-            }
+            Form::False => FALSE,
+            Form::True => TRUE,
+            Form::Number(bits) if f64::from_bits(*bits).is_nan() => f64::NAN.to_bits() as usize + NUMBERS,
+            Form::Number(bits) => *bits as usize + NUMBERS,
         })
     }
 
