@@ -6,3 +6,12 @@ export function later(value: any): Promise<any>;
 export function bytesOf(value: any): Uint8Array;
 export const loadedAs: string;
 export const awaited: string;
+export class Shelf {
+  names(): Generator<string>;
+  add(...names: string[]): number;
+  tags: Set<string>;
+  counts: Map<string, number>;
+  made: Date;
+  failure: Error;
+  pattern: RegExp;
+}

@@ -3,3 +3,12 @@ export const show = (...values) => console.log(...values);
 export const later = async (value) => value;
 export const bytesOf = (value) => value;
 export const loadedAs = "import";
+export class Shelf {
+  tags = new Set(["new"]);
+  counts = new Map([["a", 1]]);
+  made = new Date(86400000);
+  failure = new RangeError("full");
+  pattern = /a+/;
+  *names() { yield* this.tags; }
+  add(...names) { return names.map((name) => this.tags.add(name)).length; }
+}

@@ -89,6 +89,8 @@ fn ask_for_repairs(source: &mut Source, errors: &[Diagnostic<'_>]) -> bool {
             KEEP_IN_NODE
         } else if has_lost_types && message.contains(": Parameter '") && message.contains(IMPLICIT_ANY) {
             "typeParameter"
+        } else if message.contains("functions with this signature crossing") {
+            "keepArgumentsInNode"
         } else if message.contains(": 'readonly [") {
             "copyTuple"
         } else {

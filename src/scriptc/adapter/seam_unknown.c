@@ -6,6 +6,7 @@
 enum { MAX_DEPTH = 1000 };
 
 static ScrJsval *from_unknown(const ScrDyn *unknown, int depth);
+static ScrDyn *call(ScrJsval *function, ScrDyn *const *given, size_t count);
 
 static void release_all(ScrJsval **values, size_t count) {
   while (count > 0) scr_jsval_release(values[--count]);
@@ -49,9 +50,41 @@ static ScrJsval *from_object(const ScrDyn *object, int depth) {
   return value;
 }
 
-/* The function checks its arguments, and takes only the runtime's own bytes for a parameter of that type. */
-static ScrDyn *argument_for(const ScrDyn *function, ScrJsval *value) {
-  bool is_bytes = IS(value, OBJECT) && strstr(function->v.fn.sig, "bytes") && seam_truth(HELPER("isUint8Array", value)) > 0;
+static ScrDyn *call_captured(ScrClosure *closure, ScrDyn *const *given, size_t count) {
+  ScrJsval *function = scr_box_get_ref(closure->caps[0]);
+  ScrDyn *result = call(function, given, count);
+  scr_jsval_release(function);
+  return result;
+}
+
+/* A compiled function that calls a package's. */
+static ScrDyn *compiled_function(ScrJsval *function) {
+  ScrClosure *closure = scr_closure_new(NULL, 1);
+  closure->caps[0] = scr_box_new_obj(scr_jsval_retain_v, scr_jsval_release_v, NULL);
+  scr_box_set_ref(closure->caps[0], scr_jsval_retain(function));
+  return scr_dyn_new_func(closure, call_captured, 0, "package", NULL);
+}
+
+/* Whether a signature such as `func(f64,func()=>void)=>void` has that word in its parameter at `index`. */
+static bool parameter_has(const char *signature, size_t index, const char *word) {
+  int depth = 0;
+  for (const char *at = strchr(signature, '('); at && *at; at++) {
+    if (*at == '(' || *at == '<') depth++;
+    else if ((*at == ')' || (*at == '>' && at[-1] != '=')) && --depth == 0) break;
+    else if (depth == 1 && *at == ',' && index-- == 0) break;
+    else if (depth == 1 && index == 0 && strncmp(at, word, strlen(word)) == 0) return true;
+  }
+  return false;
+}
+
+/* The function checks its arguments, and takes only the runtime's own bytes and functions for those types. */
+static ScrDyn *argument_for(const ScrDyn *function, size_t index, ScrJsval *value) {
+  const char *signature = function->v.fn.sig;
+  /* An optional parameter is a union, whose members the signature does not show. */
+  if (IS(value, FUNCTION) && (parameter_has(signature, index, "func") || parameter_has(signature, index, "union"))) {
+    return compiled_function(value);
+  }
+  bool is_bytes = IS(value, OBJECT) && parameter_has(signature, index, "bytes") && seam_truth(HELPER("isUint8Array", value)) > 0;
   ScrBytes *bytes = is_bytes ? scr_jsval_exit_bytes(value) : NULL;
   ScrDyn *argument = bytes ? scr_dyn_new_buffer_copy(bytes) : scr_dyn_from_jsval(value);
   scr_bytes_release(bytes);
@@ -60,7 +93,7 @@ static ScrDyn *argument_for(const ScrDyn *function, ScrJsval *value) {
 
 static ScrJsval *call_boxed(void *function, size_t count, ScrJsval *const *given, bool *threw) {
   ScrDyn *arguments = scr_dyn_new_arr();
-  for (size_t i = 0; i < count; i++) scr_dyn_arr_push(arguments, argument_for(function, given[i]));
+  for (size_t i = 0; i < count; i++) scr_dyn_arr_push(arguments, argument_for(function, i, given[i]));
   ScrDyn *result = scr_dyn_apply(function, arguments, "callback");
   ScrJsval *value = result && !scr_exc_pending() ? scr_jsval_from_dyn(result) : NULL;
   scr_dyn_release(result);

@@ -18,13 +18,14 @@ await load('index.js');
 export const { NpmGraphBuilder } = await load('frontend/npm.js');
 export const { Lowerer } = await load('frontend/lowering/lowerer.js');
 export const { locOf } = await load('frontend/program.js');
+export const { tryLowerExpression } = await load('frontend/lowering/expressions/try-lower-expression.js');
 export const ts = await load('frontend/ts7/adapter.js');
 export const ir = await load('ir/ir.js');
 
 /**
  * Replaces a method of the class that turns TypeScript into the intermediate form.
  * @param {string} name
- * @param {(lowerer: any, ...args: any[]) => Expression | Type | undefined} lower With no answer, scriptc's own method runs.
+ * @param {(lowerer: any, ...args: any[]) => Expression | Type | true | undefined} lower With no answer, scriptc's own method runs.
  */
 export function lowerFirst(name, lower) {
   const own = Lowerer.prototype[name];

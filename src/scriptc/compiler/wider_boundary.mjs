@@ -36,6 +36,14 @@ lowerFirst('mapTypeOf', (lowerer, type) => {
   return mapped.includes('jsval') && !mapped.includes('string') && !mapped.includes('f64') ? JSVAL : undefined;
 });
 
+// What is read from a package's value stays in Node, even if its type is one that compiled code has too.
+lowerFirst('isIslandExpr', (lowerer, node) => {
+  if (!ts.isCallExpression(node) && !ts.isPropertyAccessExpression(node)) return undefined;
+  if (!['object', 'date', 'map', 'set', 'regex', 'generator'].includes(lowerer.mapTypeOf(lowerer.typeOf(node))?.kind)) return undefined;
+  const source = ts.isCallExpression(node) && ts.isPropertyAccessExpression(node.expression) ? node.expression : node;
+  return lowerer.isIslandExpr(source.expression) || undefined;
+});
+
 lowerFirst('jsvalIn', toPackage);
 
 lowerFirst('coerceToExpected', (lowerer, value, expected) => {

@@ -68,6 +68,15 @@ const REPAIRS = {
     if (destination) makeAny(destination, edits);
   },
 
+  /** A callback's parameters have types that cannot cross, as `(error: Error | null)` and most `done` functions do. */
+  keepArgumentsInNode(node, names, edits) {
+    const callback = ts.findAncestor(node, (around) => ts.isFunctionLike(around) && around.getStart() === node.getStart());
+    const parameters = callback && ts.isFunctionLike(callback) ? callback.parameters : names.functionOf(node)?.parameters;
+    for (const parameter of parameters ?? []) {
+      if (!parameter.dotDotDotToken && !(parameter.type && ts.isToken(parameter.type))) makeAny(parameter, edits);
+    }
+  },
+
   /** A callback of such a value no longer gets the types of its parameters from it. */
   typeParameter(node, _names, edits) {
     if (ts.isParameter(node.parent)) makeAny(node.parent, edits);

@@ -72,7 +72,10 @@ impl Generator {
 
     fn allows_wait(&self, wait: &Wait, is_last_stage: bool) -> bool {
         match wait.need {
-            Need::Nothing | Need::QueuedOutput => true,
+            Need::Nothing => true,
+            // For some milliseconds after `spawnSync`, the kernel may cut short a write of Node's that waits for
+            // a terminal. Node then queues the rest, and stderr overtakes it.
+            Need::QueuedOutput => !(self.terminal && self.shares_stdout),
             Need::Terminal => self.terminal,
             Need::SharedStdout => self.shares_stdout,
             Need::NonBlockingStdout => !self.terminal && !self.shares_stdout,

@@ -1,0 +1,15 @@
+// Spreads and joins of a package's values, and its Sets, Maps, Dates and Errors.
+import { Shelf, js, later, show } from "kit";
+
+const shelf = new Shelf();
+const more = ["b", "c"];
+console.log(shelf.add("a", ...more), [...shelf.names()].join("+"), ["first", ...shelf.names(), "last"].length);
+show(...more, ...js("[[1], 2]"));
+show([0, ...js("new Set([[1], 2])"), [3]]);
+const doubled = await Promise.all([1, 2].map((number) => later(number * 2)));
+console.log(doubled.join(), doubled.map((number) => number + 1).join(" "));
+
+console.log(shelf.failure.message, shelf.made.toISOString(), shelf.pattern.test("caat"));
+console.log(shelf.tags.has("b"), shelf.tags.size, [...shelf.tags].sort().join(), shelf.counts.get("a") ?? 0);
+for (const tag of shelf.tags) console.log(tag);
+for (const [name, count] of shelf.counts) console.log(name, count);
