@@ -1,5 +1,5 @@
 // Spreads and joins of a package's values, and its Sets, Maps, Dates and Errors.
-import { Shelf, js, later, show } from "kit";
+import { Shelf, groups, js, later, show } from "kit";
 
 const shelf = new Shelf();
 const more = ["b", "c"];
@@ -13,3 +13,9 @@ console.log(shelf.failure.message, shelf.made.toISOString(), shelf.pattern.test(
 console.log(shelf.tags.has("b"), shelf.tags.size, [...shelf.tags].sort().join(), shelf.counts.get("a") ?? 0);
 for (const tag of shelf.tags) console.log(tag);
 for (const [name, count] of shelf.counts) console.log(name, count);
+
+const lengths = new Map<string, number>();
+for (const [key, members] of Object.entries(groups())) lengths.set(key, members.length);
+show([...lengths.values()], [...more, "d"]);
+console.log(groups().odd[1].name, Object.keys(groups()).length, Math.max(...js("[1, 5, 2]")));
+console.log(JSON.stringify(groups().even, null, 1), Array.from(shelf.names()).length);

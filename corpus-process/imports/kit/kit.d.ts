@@ -15,3 +15,5 @@ export class Shelf {
   failure: Error;
   pattern: RegExp;
 }
+export function groups(): Record<string, { name: string }[]>;
+export function counting(limit: number): AsyncIterable<{ count: number }>;

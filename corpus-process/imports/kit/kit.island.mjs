@@ -12,3 +12,11 @@ export class Shelf {
   *names() { yield* this.tags; }
   add(...names) { return names.map((name) => this.tags.add(name)).length; }
 }
+export const groups = () => ({ odd: [{ name: "one" }, { name: "three" }], even: [{ name: "two" }] });
+export async function* counting(limit) {
+  try {
+    for (let count = 1; count <= limit; count++) yield { count };
+  } finally {
+    console.log("closed");
+  }
+}

@@ -23,7 +23,10 @@ const NODE_TYPES: (&str, &str) = ("@types/node", "24.19.5");
 const LAX_SETTINGS: &str = "SC0002";
 const IMPLICIT_ANY: &str = "implicitly has an '";
 
+// The repairs after which some values have lost their types.
 const KEEP_IN_NODE: &str = "keepInNode";
+const KEEP_ARGUMENTS_IN_NODE: &str = "keepArgumentsInNode";
+const ITERATE_IN_NODE: &str = "iterateInNode";
 
 pub fn compile(source: &mut Source, scriptc: &Scriptc, work: &Path) -> Result<Compiled> {
     loop {
@@ -80,7 +83,10 @@ fn supply_defaults(source: &Source, errors: &[Diagnostic<'_>]) -> Result<bool> {
 /// Notes each error that the rewriting can remove. Says whether any is new.
 fn ask_for_repairs(source: &mut Source, errors: &[Diagnostic<'_>]) -> bool {
     let known = source.repairs.len();
-    let has_lost_types = source.repairs.iter().any(|repair| repair.kind == KEEP_IN_NODE);
+    let has_lost_types = source
+        .repairs
+        .iter()
+        .any(|repair| [KEEP_IN_NODE, KEEP_ARGUMENTS_IN_NODE, ITERATE_IN_NODE].contains(&repair.kind));
     for &Diagnostic { file, line, column, message } in errors {
         let kind = if message.contains(" of 'any' values") {
             "printInNode"
@@ -90,7 +96,9 @@ fn ask_for_repairs(source: &mut Source, errors: &[Diagnostic<'_>]) -> bool {
         } else if has_lost_types && message.contains(": Parameter '") && message.contains(IMPLICIT_ANY) {
             "typeParameter"
         } else if message.contains("functions with this signature crossing") {
-            "keepArgumentsInNode"
+            KEEP_ARGUMENTS_IN_NODE
+        } else if message.contains("'for await' over this value") {
+            ITERATE_IN_NODE
         } else if message.contains(": 'readonly [") {
             "copyTuple"
         } else {

@@ -24,6 +24,10 @@ const CURES: &[(&str, &str)] = &[
         "into dynamically-executed",
         "pass plain data, a function or bytes, such as `[...map]` for a Map or a record of an object's fields",
     ),
+    (
+        "extending classes not declared",
+        "keep an instance of that class in a field, or write the subclass in a package",
+    ),
     ("checked cast of 'any'", "leave out the cast, and use the value as it is"),
     ("an 'any' value where", "declare what takes it as `any`, so that the value stays the package's own"),
     ("of 'any' values", "print it as text, with `${value}` or `JSON.stringify(value)`"),

@@ -198,7 +198,7 @@ impl Scriptc {
             ("compiler.mjs", false),
             ("flat_records.mjs", options.dynamic),
             ("json_arguments.mjs", options.manifest.is_some()),
-            ("package_lists.mjs", options.dynamic),
+            ("left_to_node.mjs", options.dynamic),
             ("resolve_at_run_time.mjs", options.dynamic),
             ("wider_boundary.mjs", options.dynamic),
         ] {

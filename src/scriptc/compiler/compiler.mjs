@@ -16,7 +16,7 @@ const load = (file) => import(pathToFileURL(join(process.env.PROCSTATE_COMPILER 
 await load('index.js');
 
 export const { NpmGraphBuilder } = await load('frontend/npm.js');
-export const { Lowerer } = await load('frontend/lowering/lowerer.js');
+export const { Lowerer, PoisonError } = await load('frontend/lowering/lowerer.js');
 export const { locOf } = await load('frontend/program.js');
 export const { tryLowerExpression } = await load('frontend/lowering/expressions/try-lower-expression.js');
 export const ts = await load('frontend/ts7/adapter.js');
@@ -32,6 +32,47 @@ export function lowerFirst(name, lower) {
   Lowerer.prototype[name] = function lowerOrPassOn(/** @type {unknown[]} */ ...args) {
     return lower(this, ...args) ?? own.apply(this, args);
   };
+}
+
+/**
+ * Adds to such a method a way that is tried where scriptc refuses the expression.
+ * @param {string} name
+ * @param {(lowerer: any, node: any, ...rest: any[]) => Expression | undefined} lower With no answer, the refusal stands.
+ */
+export function lowerIfRefused(name, lower) {
+  const own = Lowerer.prototype[name];
+  /** Each part of `a.b.c` would otherwise be refused anew for every part after it. */
+  const answered = new WeakSet();
+  Lowerer.prototype[name] = function lowerOrTryAgain(/** @type {any} */ node, /** @type {unknown[]} */ ...rest) {
+    const known = answered.has(node) && lower(this, node, ...rest);
+    if (known) return known;
+    const outer = this.diagSink;
+    /** @type {unknown[]} */
+    let complaints = this.diagSink = [];
+    try {
+      return own.call(this, node, ...rest);
+    } catch (error) {
+      const later = this.diagSink = [];
+      const answer = error instanceof PoisonError ? unlessRefused(() => lower(this, node, ...rest)) : undefined;
+      if (!answer) throw error;
+      answered.add(node);
+      complaints = later;
+      return answer;
+    } finally {
+      this.diagSink = outer;
+      for (const complaint of complaints) this.pushDiag(complaint);
+    }
+  };
+}
+
+/** @param {() => Expression | undefined} lower */
+function unlessRefused(lower) {
+  try {
+    return lower();
+  } catch (error) {
+    if (error instanceof PoisonError) return undefined;
+    throw error;
+  }
 }
 
 /** @type {(kind: string, value: Expression, type: Type) => Expression} */

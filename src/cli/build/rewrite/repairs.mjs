@@ -77,6 +77,26 @@ const REPAIRS = {
     }
   },
 
+  /** `for await` over a package's stream becomes the calls that it stands for, with the same `await`s. */
+  iterateInNode(node, _names, edits) {
+    const loop = ts.findAncestor(node, ts.isForOfStatement);
+    if (!loop?.awaitModifier || !ts.isVariableDeclarationList(loop.initializer)) return;
+    let whole = /** @type {Node} */ (loop);
+    let labels = "";
+    for (; ts.isLabeledStatement(whole.parent); whole = whole.parent) labels += `${whole.parent.label.text}: `;
+    const [source, iterator, isOpen, step] = ["source", "iterator", "isOpen", "step"].map((name) => `${name}$${loop.pos}`);
+    const keyword = loop.initializer.flags & ts.NodeFlags.Const ? "const" : "let";
+    const binding = loop.initializer.declarations[0].name.getText().replace(/\s+/g, " ");
+    edits.replaceRange(whole.getStart(), loop.expression.getStart(), `{ const ${source}: any = `);
+    edits.replaceRange(loop.expression.end, loop.statement.getStart(), `; ${[
+      `const ${iterator}: any = ${source}[(globalThis as any).Symbol.asyncIterator].call(${source});`,
+      `let ${isOpen} = false as boolean; try { ${labels}for (;;) { ${isOpen} = false;`,
+      `const ${step}: any = await ${iterator}.next(); if (${step}.done) break;`,
+      `${isOpen} = true; ${keyword} ${binding}: any = ${step}.value; `,
+    ].join(" ")}`);
+    edits.insert(loop.end, ` } } finally { if (${isOpen} && ${iterator}.return) await ${iterator}.return(); } }`);
+  },
+
   /** A callback of such a value no longer gets the types of its parameters from it. */
   typeParameter(node, _names, edits) {
     if (ts.isParameter(node.parent)) makeAny(node.parent, edits);
