@@ -27,7 +27,10 @@ typedef struct {
   WriteCallback *first_callback, *last_callback;
   /* How the latest write failed, and the failure that is about to be emitted. */
   Code latest, emitting;
-  bool waits_for_queue, console_waits, console_has_met_failure, has_failed_before;
+  bool waits_for_queue, console_waits;
+  /* A write has failed and its tick has not run yet; one of the console's is among those. */
+  bool is_failing, console_has_met_failure;
+  bool console_listens, has_emitted;
 } Stream;
 
 static Stream streams[] = {{.descriptor = STDOUT_FILENO}, {.descriptor = STDERR_FILENO}};
@@ -39,29 +42,36 @@ static void raise_failure(const Code code) {
   adapter_raise_error_event(message);
 }
 
-/* SIGPIPE is ignored, so it is the stream's `error` event that ends a program whose reader has left.
- * Node's console listens for that event, but only for the first one. */
+/* SIGPIPE is ignored, so it is the stream's `error` event that ends a program whose reader has left. */
 static void emit_failure(void *data) {
   Stream *stream = data;
-  if (stream->has_failed_before || !stream->console_has_met_failure) raise_failure(stream->emitting);
-  stream->has_failed_before = true;
-  stream->emitting[0] = '\0';
+  if (stream->has_emitted) return;
+  stream->has_emitted = true;
+  if (!stream->console_listens) raise_failure(stream->emitting);
+  stream->console_listens = false;
   adapter_leave();
 }
 
-/* The write's own callback comes first. */
-static void emit_failure_next(void *stream) { procstate_next_tick(emit_failure, stream); }
+/* The tick of a failed write. Node's console listens for the first failure only, and only until it next prints. */
+static void end_failed_write(void *data) {
+  Stream *stream = data;
+  stream->console_listens |= stream->console_has_met_failure && !stream->has_emitted;
+  stream->is_failing = stream->console_has_met_failure = stream->has_emitted = false;
+  procstate_next_tick(emit_failure, stream);
+}
 
 static void fail(Stream *stream, const char *code, bool from_console) {
   snprintf(stream->latest, sizeof(Code), "%s", code);
-  if (adapter_tell_node && strcmp(code, "EPIPE") == 0) {
+  /* Node's stream knows nothing of a failure from before it loaded. */
+  if (adapter_tell_node && !stream->emitting[0] && strcmp(code, "EPIPE") == 0) {
     char json[48];
     snprintf(json, sizeof json, "{\"fd\":%d,\"fromConsole\":%s}", stream->descriptor, from_console ? "true" : "false");
     adapter_tell_node("meetClosedPipe", json, NULL);
     return;
   }
   stream->console_has_met_failure |= from_console;
-  if (!stream->emitting[0]) procstate_next_tick(emit_failure_next, stream);
+  if (!stream->is_failing) procstate_next_tick(end_failed_write, stream);
+  stream->is_failing = true;
   strcpy(stream->emitting, stream->latest);
 }
 
@@ -98,6 +108,7 @@ static ssize_t write_to_core(void *data, const char *bytes, size_t length) {
   /* A worker thread prints only to report a trap. */
   if (status == PROCSTATE_WRONG_THREAD) return write(stream->descriptor, bytes, length);
   stream->latest[0] = '\0';
+  if (in_console) stream->console_listens = false;
   if (status == PROCSTATE_SYSTEM) {
     const char *code = procstate_last_error()->code;
     fail(stream, code ? code : "EIO", in_console);
