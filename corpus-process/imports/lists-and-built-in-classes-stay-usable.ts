@@ -1,5 +1,5 @@
 // Spreads and joins of a package's values, and its Sets, Maps, Dates and Errors.
-import { Shelf, groups, js, later, show } from "kit";
+import { Shelf, describe, groups, js, later, show } from "kit";
 
 const shelf = new Shelf();
 const more = ["b", "c"];
@@ -19,3 +19,5 @@ for (const [key, members] of Object.entries(groups())) lengths.set(key, members.
 show([...lengths.values()], [...more, "d"]);
 console.log(groups().odd[1].name, Object.keys(groups()).length, Math.max(...js("[1, 5, 2]")));
 console.log(JSON.stringify(groups().even, null, 1), Array.from(shelf.names()).length);
+console.log(new Shelf().add(...more));
+describe({ first: 1, ...js("{ first: 2, second: 2 }"), more, second: 3 });

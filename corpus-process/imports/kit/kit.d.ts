@@ -17,3 +17,5 @@ export class Shelf {
 }
 export function groups(): Record<string, { name: string }[]>;
 export function counting(limit: number): AsyncIterable<{ count: number }>;
+export function find(isThere: boolean): Shelf | undefined;
+export function describe(value: unknown): void;

@@ -20,3 +20,5 @@ export async function* counting(limit) {
     console.log("closed");
   }
 }
+export const find = (isThere) => (isThere ? new Shelf() : undefined);
+export const describe = show;

@@ -1,6 +1,6 @@
 // Where scriptc refuses an expression that has a package's value in it, Node works it out: a spread, a property,
 // a method, or a function such as `Object.entries`.
-import { converted, ir, locOf, lowerIfRefused, operation, tryLowerExpression, ts } from './compiler.mjs';
+import { converted, ir, locOf, lowerFirst, lowerIfRefused, operation, tryLowerExpression, ts } from './compiler.mjs';
 
 /** @import { Expression, Type } from './compiler.mjs' */
 
@@ -22,6 +22,9 @@ const holdsPackages = (value) => isPackages(value) || (value.type.kind === 'arra
 
 /** @type {(name: string, loc: object) => Expression} */
 const globalIn = (name, loc) => operation('globalGet', [], loc, name);
+
+/** @type {(value: string, loc: object) => Expression} */
+const text = (value, loc) => converted('jsMarshal', { kind: 'strLit', value, type: ir.STRING, loc }, ir.JSVAL);
 
 /** @type {(lowerer: any, items: Item[], loc: object) => Expression} `[...items]`, as an array in Node. */
 function listOf(lowerer, items, loc) {
@@ -53,42 +56,83 @@ function arrayLiteral(lowerer, list, expected) {
   return own?.kind === 'array' && lowerer.boundaryExitSafe(own) ? converted('jsExit', value, own) : value;
 }
 
+/** @type {(lowerer: any, object: any) => Expression | undefined} */
+function objectLiteral(lowerer, object) {
+  const loc = locOf(object);
+  const isPlain = (/** @type {any} */ property) => (ts.isPropertyAssignment(property) || ts.isShorthandPropertyAssignment(property))
+    && (ts.isIdentifier(property.name) || ts.isStringLiteral(property.name)) && property.name.text !== '__proto__';
+  const spreads = object.properties.filter(ts.isSpreadAssignment);
+  if (spreads.length + object.properties.filter(isPlain).length < object.properties.length) return undefined;
+  if (!spreads.some((/** @type {any} */ { expression }) => isFromNode(lowerer, expression))) return undefined;
+  const parts = object.properties.map((/** @type {any} */ property) => {
+    const node = property.expression ?? property.initializer;
+    const value = lowerer.jsvalIn(node ? lowerer.lowerExpr(node) : lowerer.lowerShorthandValue(property), property);
+    return ts.isSpreadAssignment(property) ? value : operation('objLit', [text(property.name.text, loc), value], loc);
+  });
+  return operation('callMethod', [globalIn('Object', loc), operation('objLit', [], loc), ...parts], loc, 'assign');
+}
+
 /** @type {(lowerer: any, node: any) => boolean} */
 const isFromNode = (lowerer, node) => tryLowerExpression(lowerer, node)?.type.kind === 'jsval';
+
+/** @type {(lowerer: any, callee: any, loc: object) => { owner: Expression, name: string } | undefined} A function that Node has too. */
+function sharedFunction(lowerer, callee, loc) {
+  const isMethod = ts.isPropertyAccessExpression(callee);
+  const global = isMethod && STATELESS.find((each) => lowerer.stdlibGlobalMember(callee, each) === callee.name.text);
+  if (global) return { owner: globalIn(global, loc), name: callee.name.text };
+  const imported = isMethod ? lowerer.builtinMemberOf(callee) : ts.isIdentifier(callee) && lowerer.builtinImportOf(callee);
+  if (!imported) return undefined;
+  return { owner: operation('callMethod', [globalIn('process', loc), text(imported.module, loc)], loc, 'getBuiltinModule'), name: imported.member };
+}
 
 /** @type {(lowerer: any, call: any) => Expression | undefined} */
 function callInNode(lowerer, call) {
   const callee = call.expression;
   const loc = locOf(call);
-  const isMethod = ts.isPropertyAccessExpression(callee);
-  const name = isMethod ? callee.name.text : '';
-  const global = isMethod ? STATELESS.find((each) => lowerer.stdlibGlobalMember(callee, each) === name) : undefined;
-  const target = global ? globalIn(global, loc) : lowerer.lowerExpr(isMethod ? callee.expression : callee);
+  const shared = sharedFunction(lowerer, callee, loc);
+  const name = shared?.name ?? (ts.isPropertyAccessExpression(callee) ? callee.name.text : undefined);
+  const target = shared?.owner ?? lowerer.lowerExpr(name ? callee.expression : callee);
   if (!isPackages(target) && !(holdsPackages(target) && READS_ONLY.includes(name))) return undefined;
   const items = itemsOf(lowerer, call.arguments);
-  if (global && !items.some(({ value }) => holdsPackages(value))) return undefined;
+  if (shared && !items.some(({ value }) => holdsPackages(value))) return undefined;
   // A copy would take the change.
-  if (global && /^(assign|define|delete|freeze|preventE|seal|set)/.test(name) && !isPackages(items[0].value)) return undefined;
+  if (shared && /^(assign|define|delete|freeze|preventE|seal|set)/.test(name) && !isPackages(items[0].value)) return undefined;
   const self = lowerer.jsvalIn(target, callee);
   if (!call.arguments.some(ts.isSpreadElement)) {
-    const args = [self, ...items.map(({ node, value }) => lowerer.jsvalIn(value, node))];
-    return isMethod ? operation('callMethod', args, loc, name) : undefined;
+    const args = items.map(({ node, value }) => lowerer.jsvalIn(value, node));
+    return operation(name ? 'callMethod' : 'callFn', [self, ...args], loc, name);
   }
-  // A method's object is read twice.
-  if (isMethod && !global && !ts.isIdentifier(callee.expression)) return undefined;
-  const [method, receiver] = isMethod ? [operation('getProp', [self], loc, name), self] : [self, operation('undefLit', [], loc)];
-  return operation('callMethod', [globalIn('Reflect', loc), method, receiver, listOf(lowerer, items, loc)], loc, 'apply');
+  const list = listOf(lowerer, items, loc);
+  if (!name) return operation('callMethod', [globalIn('Reflect', loc), self, operation('undefLit', [], loc), list], loc, 'apply');
+  const localId = lowerer.declareHiddenLocal('%receiver', ir.JSVAL).id;
+  const receiver = { kind: 'varRef', localId, type: ir.JSVAL, loc };
+  const result = operation('callMethod', [globalIn('Reflect', loc), operation('getProp', [receiver], loc, name), receiver, list], loc, 'apply');
+  return { kind: 'seqExpr', stmts: [{ kind: 'varDecl', localId, init: self, loc }], result, type: ir.JSVAL, loc };
 }
-
-/** @type {(node: any) => boolean} Whether a `?.` may cut it short. */
-const isOptional = (node) => Boolean(node.questionDotToken) || (isLink(node) && isOptional(node.expression));
 
 /** @type {(node: any) => boolean} */
 const isLink = (node) => ts.isCallExpression(node) || ts.isPropertyAccessExpression(node) || ts.isElementAccessExpression(node);
 
+/** @type {(lowerer: any, node: any) => boolean} Whether it has a `?.` that has not been tested yet. */
+const isOptional = (lowerer, node) => isLink(node) && (lowerer.chainBlocked(node) || isOptional(lowerer, node.expression));
+
+/** @type {(lowerer: any, node: any) => boolean} Whether it goes on from a package's value that `?.` has just tested. */
+const followsTest = (lowerer, node) => isLink(node) && !lowerer.chainBlocked(node) && !lowerer.chainRecvByNode.has(node)
+  && (lowerer.chainRecvByNode.get(node.expression)?.type.kind === 'jsval' || followsTest(lowerer, node.expression));
+
+// scriptc would go by the declared types for the rest of such a chain, and fail.
+lowerFirst('lowerExpr', (lowerer, node) => {
+  if (!followsTest(lowerer, node)) return undefined;
+  if (ts.isCallExpression(node)) return callInNode(lowerer, node);
+  const object = lowerer.lowerExpr(node.expression);
+  if (ts.isPropertyAccessExpression(node)) return operation('getProp', [object], locOf(node), node.name.text);
+  return operation('getIdx', [object, lowerer.jsvalIn(lowerer.lowerExpr(node.argumentExpression), node)], locOf(node));
+});
+
 lowerIfRefused('lowerExpr', (lowerer, node) => {
   if (ts.isArrayLiteralExpression(node)) return arrayLiteral(lowerer, node);
-  if (isOptional(node)) return undefined;
+  if (ts.isObjectLiteralExpression(node)) return objectLiteral(lowerer, node);
+  if (isOptional(lowerer, node)) return undefined;
   if (ts.isCallExpression(node)) {
     const result = callInNode(lowerer, node);
     return result && asDeclared(lowerer, node, result);

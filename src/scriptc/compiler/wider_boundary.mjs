@@ -5,6 +5,7 @@ import { converted, ir, locOf, lowerFirst, operation, ts } from './compiler.mjs'
 /** @import { Expression, Type } from './compiler.mjs' */
 
 const { DYN, JSVAL } = ir;
+const COLLECTIONS = ['Map', 'ReadonlyMap', 'ReadonlySet', 'Set', 'WeakMap', 'WeakSet'];
 
 /** @type {(lowerer: any, type: Type) => boolean} */
 const isError = (lowerer, type) => type.kind === 'object' && Boolean(lowerer.errorHierarchyClassOf(type.className));
@@ -34,6 +35,28 @@ lowerFirst('mapTypeOf', (lowerer, type) => {
   const mapped = parts.map((/** @type {unknown} */ part) => lowerer.mapTypeOf(part)?.kind);
   // A branded string or number is a plain one.
   return mapped.includes('jsval') && !mapped.includes('string') && !mapped.includes('f64') ? JSVAL : undefined;
+});
+
+// A Set or Map of a package's values is one of Node's, as scriptc's cannot hold them.
+lowerFirst('mapTypeOf', (lowerer, type) => {
+  const symbol = type.getSymbol?.();
+  if (!COLLECTIONS.includes(symbol?.name) || !lowerer.isStdlibSymbol(symbol) || !type.isTypeReference()) return undefined;
+  const held = lowerer.checker.getTypeArguments(type);
+  const kinds = held.map((/** @type {unknown} */ each) => lowerer.mapTypeOf(each)?.kind);
+  // Anything else would go in as a copy. So might whatever is `any`.
+  const isExact = kinds.every((/** @type {string} */ kind) => ['jsval', 'string', 'f64', 'bool'].includes(kind))
+    && !held.some((/** @type {{ flags: number }} */ { flags }) => flags & ts.TypeFlags.Any);
+  return isExact && kinds.includes('jsval') ? JSVAL : undefined;
+});
+
+lowerFirst('lowerNew', (lowerer, made) => {
+  const name = made.expression.getText();
+  if (!COLLECTIONS.includes(name) || lowerer.isIslandExpr(made.expression)) return undefined;
+  // A bare `new Map()` has its type from where it goes.
+  const types = [lowerer.typeOf(made), lowerer.checker.getContextualType(made)];
+  if (!types.some((type) => COLLECTIONS.includes(type?.getSymbol()?.name) && lowerer.mapTypeOf(type)?.kind === 'jsval')) return undefined;
+  const args = (made.arguments ?? []).map((/** @type {unknown} */ node) => lowerer.jsvalIn(lowerer.lowerExpr(node), node));
+  return operation('construct', [operation('globalGet', [], locOf(made), name), ...args], locOf(made));
 });
 
 // What is read from a package's value stays in Node, even if its type is one that compiled code has too.
