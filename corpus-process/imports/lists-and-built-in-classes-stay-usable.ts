@@ -21,3 +21,5 @@ console.log(groups().odd[1].name, Object.keys(groups()).length, Math.max(...js("
 console.log(JSON.stringify(groups().even, null, 1), Array.from(shelf.names()).length);
 console.log(new Shelf().add(...more));
 describe({ first: 1, ...js("{ first: 2, second: 2 }"), more, second: 3 });
+const settled = await Promise.allSettled([1, 2].map((number) => later(number)));
+console.log(settled.map(({ status }) => status));

@@ -94,7 +94,8 @@ function callInNode(lowerer, call) {
   const target = shared?.owner ?? lowerer.lowerExpr(name ? callee.expression : callee);
   if (!isPackages(target) && !(holdsPackages(target) && READS_ONLY.includes(name))) return undefined;
   const items = itemsOf(lowerer, call.arguments);
-  if (shared && !items.some(({ value }) => holdsPackages(value))) return undefined;
+  // A list of a package's promises looks like one of compiled promises.
+  if (shared && shared.owner.name !== 'Promise' && !items.some(({ value }) => holdsPackages(value))) return undefined;
   // A copy would take the change.
   if (shared && /^(assign|define|delete|freeze|preventE|seal|set)/.test(name) && !isPackages(items[0].value)) return undefined;
   const self = lowerer.jsvalIn(target, callee);

@@ -69,6 +69,12 @@ lowerFirst('isIslandExpr', (lowerer, node) => {
 
 lowerFirst('jsvalIn', toPackage);
 
+// A promise crosses inside an array or a record too.
+lowerFirst('jsvalLiftable', (lowerer, type) => (
+  (type.kind === 'promise' && (ir.islandPromisePayloadTag(type.inner) !== null || lowerer.dynConvertible(type))) || undefined
+));
+lowerFirst('jsvalLiftExpr', (lowerer, value) => (value.type.kind === 'promise' ? lowerer.jsvalIn(value) : undefined));
+
 lowerFirst('coerceToExpected', (lowerer, value, expected) => {
   if (expected.kind === 'jsval') return toPackage(lowerer, value);
   const wantsError = value.type.kind === 'jsval' && expected.className === '%Error';
