@@ -1,5 +1,5 @@
 // Usage: node load.mjs REQUESTS COMMAND...
-// Starts service.ts by COMMAND and checks each answer, its memory, and that it drains on SIGTERM under load.
+// Starts service.ts or express.ts by COMMAND and checks each answer, its memory, and that it drains on SIGTERM under load.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';

@@ -52,6 +52,7 @@ export function lowerIfRefused(name, lower) {
     try {
       return own.call(this, node, ...rest);
     } catch (error) {
+      /** @type {unknown[]} */
       const later = this.diagSink = [];
       const answer = error instanceof PoisonError ? unlessRefused(() => lower(this, node, ...rest)) : undefined;
       if (!answer) throw error;

@@ -1,0 +1,30 @@
+// As service.ts, on express: it answers GET /N with twice N, by way of middleware, awaits and errors.
+import express from "express";
+import { setTimeout as sleep } from "node:timers/promises";
+
+let accepted = 0;
+let draining = false;
+
+function answer(response: any, text: string): void {
+  if (draining) response.set("Connection", "close");
+  response.send(text);
+}
+
+const app = express();
+app.use((_request: any, _response: any, next: any) => {
+  accepted += 1;
+  next();
+});
+app.get("/:number", async (request: any, response: any) => {
+  const number = Number(request.params.number as string);
+  if (number % 100 === 1) await sleep(2);
+  if (number % 50 === 3) throw new RangeError(`${2 * number}`);
+  answer(response, `${2 * number}`);
+});
+app.use((error: any, _request: any, response: any, _next: any) => { answer(response, `${error.message}`); });
+
+const server: any = app.listen(0, "127.0.0.1", () => console.log(`${server.address().port}`));
+process.once("SIGTERM", () => {
+  draining = true;
+  server.close(() => console.log(accepted));
+});
