@@ -4,6 +4,9 @@ import { js, show } from "kit";
 export function forms() {
   const forward = async (first, ...rest) => js("Math.max")(first, ...rest);
   js("(f) => f(...Array(100).keys()).then(console.log)")(forward);
+  const pair = (left, right) => show(left, right);
+  js("(f) => f('right', 'surplus')")((...rest) => pair("left", ...rest));
+  pair(...js("new Set([1, 2])"));
 
   const object = js("{ a: 1, list: [1, 2], twice: (n) => 2 * n, self() { return this; } }");
   const use = JSON.parse("{}");

@@ -21,6 +21,9 @@ show(point.z, point[text], point.list, point.x + point.y, point.missing?.deeper,
 const { x, y } = point;
 const [first, second] = map;
 show(x, y, first, second);
+let head: any;
+const closing = "(function* () { try { yield 1; yield 2; } finally { console.log('closed'); } })()";
+show(typeof ([head] = js(closing)), head, typeof ([] = js(closing)));
 show(js("(strings, ...values) => [strings, strings.raw, values]")`a\n${seven}b`);
 show(new (js("Set"))([1, 1, 2]), (globalThis as any).Math.sign(-3));
 
