@@ -11,10 +11,14 @@ use std::process::Command;
 
 use support::{Run, Scratch, corpus, procstate, repo};
 
-/// Builds `program` in a folder that has the corpus's small package, and nothing else.
-fn build(scratch: &Scratch, program: &str) -> PathBuf {
+fn link_package(scratch: &Scratch) {
     fs::create_dir(scratch.join("node_modules")).unwrap();
     symlink(corpus("imports/kit"), scratch.join("node_modules/kit")).unwrap();
+}
+
+/// Builds `program` in a folder that has the corpus's small package, and nothing else.
+fn build(scratch: &Scratch, program: &str) -> PathBuf {
+    link_package(scratch);
     let (source, binary) = (scratch.write("app.ts", program), scratch.join("app"));
     procstate().arg("build").arg(source).arg("-o").arg(&binary).run().exits(0);
     binary
@@ -57,16 +61,28 @@ fn scriptcs_own_evaluation_runs_on_node_and_an_impossible_cast_throws() {
     let scratch = Scratch::new();
     let binary = build(
         &scratch,
-        "import { js } from 'kit';
+        "import { js, later } from 'kit';
          console.log(__island_eval('process.release.name'));
          try {
-           const numbers = js('async () => new Map()')() as Promise<Map<string, number>>;
+           const numbers = later(js('new Map')) as Promise<Map<string, number>>;
            console.log((await numbers).size);
          } catch (error) {
            if (error instanceof TypeError) console.log(error.message);
          }",
     );
     Command::new(binary).run().exits(0).stdout_has("node\na package's object cannot be cast to Promise<");
+}
+
+/// It would never end if each link were tried in two ways for every link after it.
+#[test]
+fn a_refusal_at_the_start_of_a_long_chain_is_reported() {
+    let scratch = Scratch::new();
+    link_package(&scratch);
+    let chain = ".next(1)".repeat(40);
+    let source = scratch
+        .write("app.ts", format!("import {{ js }} from 'kit';\njs('f')(new Date(2020, 0, 1)){chain};"));
+    let ran = procstate().arg("build").arg(source).arg("-o").arg(scratch.join("app")).run();
+    ran.exits(2).stderr_has("new Date with 3 arguments");
 }
 
 /// Keeping some fifty bytes of each round would show.

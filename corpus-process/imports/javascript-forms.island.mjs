@@ -19,6 +19,9 @@ export function forms() {
   show(Object.keys(held), Object.values(held).length, Object.entries(held)[0]);
   for (const element of held.list) show(element);
 
+  // In a JavaScript file, what scriptc cannot compile is an error only if it is reached.
+  js("(f) => f(false)")((isReached) => { if (isReached) show(new Date(2020, 0, 1)); });
+
   let a, first;
   ({ a } = object);
   [first] = object.list;

@@ -41,27 +41,25 @@ export function lowerFirst(name, lower) {
  */
 export function lowerIfRefused(name, lower) {
   const own = Lowerer.prototype[name];
-  /** Each part of `a.b.c` would otherwise be refused anew for every part after it. */
-  const answered = new WeakSet();
+  /** Whether `lower` had an answer. Without this, each link of `a.b.c` would double the work. @type {WeakMap<object, boolean>} */
+  const answered = new WeakMap();
   Lowerer.prototype[name] = function lowerOrTryAgain(/** @type {any} */ node, /** @type {unknown[]} */ ...rest) {
-    const known = answered.has(node) && lower(this, node, ...rest);
+    const known = answered.get(node) && lower(this, node, ...rest);
     if (known) return known;
-    const outer = this.diagSink;
-    /** @type {unknown[]} */
-    let complaints = this.diagSink = [];
+    const complaints = this.diagSink ?? this.diags;
+    const earlier = complaints.length;
     try {
       return own.call(this, node, ...rest);
     } catch (error) {
-      /** @type {unknown[]} */
-      const later = this.diagSink = [];
-      const answer = error instanceof PoisonError ? unlessRefused(() => lower(this, node, ...rest)) : undefined;
-      if (!answer) throw error;
-      answered.add(node);
-      complaints = later;
+      if (!(error instanceof PoisonError) || answered.has(node)) throw error;
+      const refusal = complaints.splice(earlier);
+      const answer = unlessRefused(() => lower(this, node, ...rest));
+      answered.set(node, Boolean(answer));
+      if (!answer) {
+        complaints.splice(earlier, Infinity, ...refusal);
+        throw error;
+      }
       return answer;
-    } finally {
-      this.diagSink = outer;
-      for (const complaint of complaints) this.pushDiag(complaint);
     }
   };
 }
