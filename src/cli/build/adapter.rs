@@ -78,7 +78,8 @@ impl Adapter {
         let wraps = units().flat_map(|(_, text)| wrap_flags(str::from_utf8(text).unwrap_or_default()));
         let layout = ["-T".into(), self.folder.join("seldom.ld").into()];
         // The system's libgcc_s may be too old for libnode, and would be a fifth of a small program's start-up.
-        wraps.chain(layout).chain(["-static-libgcc".into()]).collect()
+        // The program has no debugging information, and that of its libraries would double the binary.
+        wraps.chain(layout).chain(["-static-libgcc".into(), "-Wl,--strip-debug".into()]).collect()
     }
 
     /// Compiles what the adapter must know about this one program.
