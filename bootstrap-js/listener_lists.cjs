@@ -165,4 +165,4 @@ function ownedList(name) {
   return /** @type {List} */ (listOf(name));
 }
 
-module.exports = { ALL, List, listOf, ownedList };
+module.exports = { ALL, EXPIRED, List, listOf, onceWrappers, ownedList };

@@ -4,7 +4,7 @@
 
 const EventEmitter = require('events');
 const { tracing } = require('./internals.cjs');
-const { ALL, listOf, ownedList } = require('./listener_lists.cjs');
+const { ALL, EXPIRED, listOf, onceWrappers, ownedList } = require('./listener_lists.cjs');
 const { emitArguments, emitting, existing, listenerFor, releaseUnused } = require('./native_listeners.cjs');
 
 /** @typedef {import('./listener_lists.cjs').List} List */
@@ -91,7 +91,11 @@ function expose(name, receiver, args) {
 const methods = {
   addListener(_type, _listener) { return edit('on', this, arguments); },
   prependListener(_type, _listener) { return edit('prependListener', this, arguments); },
-  removeListener(_type, _listener) { return edit('removeListener', this, arguments); },
+  removeListener(type, listener) {
+    // A once wrapper takes itself out, where others name the function inside it.
+    const isExpiring = emitting.name === type && onceWrappers.has(listener);
+    return isExpiring ? editNoting('reason', EXPIRED, 'removeListener', this, arguments) : edit('removeListener', this, arguments);
+  },
   once(_type, listener) { return editNoting('addingOnce', listener, 'once', this, arguments); },
   prependOnceListener(_type, listener) { return editNoting('addingOnce', listener, 'prependOnceListener', this, arguments); },
   removeAllListeners(_type) { return editNoting('reason', ALL, 'removeAllListeners', this, arguments); },

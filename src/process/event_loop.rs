@@ -202,8 +202,9 @@ fn run_check_phase() {
     let State { node, phase, .. } = state();
     if node.get().is_none() {
         phase.set(Phase::Check);
-        _ = callbacks::checkpoint();
     }
+    // What a handled throw left queued may add immediates to this phase.
+    _ = callbacks::checkpoint();
     immediates::begin_phase();
     node.get().map_or_else(finish_check_phase, NodeLoop::run_check_phase);
 }

@@ -199,7 +199,8 @@ pub(crate) fn register(event: Event, native: Option<Listener>, at: Placement, fr
 }
 
 pub(crate) fn unregister(event: Event, id: u64, reason: Removal) {
-    if with_list(event, |list| list.remove(id)).is_some() {
+    let take_out = if matches!(reason, Removal::Expired) { List::expire } else { List::remove };
+    if with_list(event, |list| take_out(list, id)).is_some() {
         trace::record(|| Record::Remove { event, id, reason });
     }
 }

@@ -75,6 +75,11 @@ impl<T> Registry<T> {
         Some(registration)
     }
 
+    /// Removes a once entry that an emit elsewhere is calling, so that no snapshot calls it again.
+    pub fn expire(&mut self, id: u64) -> Option<Rc<Registration<T>>> {
+        self.remove(id).inspect(|registration| registration.spent.set(true))
+    }
+
     /// The registration that `off` takes: the rightmost one of this function, not the newest.
     pub fn rightmost(&self, function: u64) -> Option<u64> {
         let mut ranks = self.ranks_of_function.range((function, i64::MIN)..=(function, i64::MAX));
