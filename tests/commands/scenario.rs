@@ -83,3 +83,10 @@ fn at_most_a_tenth_of_the_corpus_is_marked_as_a_race() {
     let marks: Vec<_> = files.map(|file| is_race(fs::read(file.unwrap().path()).unwrap())).collect();
     assert!(marks.iter().filter(|&&race| race).count() * 10 <= marks.len());
 }
+
+/// It is not in the corpus, as Node 26.10 runs that tick later than Node 24 does.
+#[test]
+fn a_tick_that_a_throw_left_comes_before_the_immediates_as_node_loads() {
+    let case = repo("tests/fixtures/tick-left-by-a-throw-adds-an-immediate-as-node-loads.scenario.json");
+    procstate().arg("check").arg(case).run().exits(0).stdout_has("1 match");
+}
