@@ -30,11 +30,7 @@ fn main() -> io::Result<()> {
     let rows: String = files
         .iter()
         .map(|file| {
-            // Packaging rewrites the manifest. With the original, every kind of install shares one C library.
-            let original =
-                Some(file.with_added_extension("orig")).filter(|path| file == "Cargo.toml" && path.exists());
-            let text = original.as_ref().unwrap_or(file);
-            format!("({file:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {text:?}))),\n")
+            format!("({file:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {file:?}))),\n")
         })
         .collect();
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
