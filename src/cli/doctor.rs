@@ -83,9 +83,14 @@ fn examine() -> Vec<Finding> {
                 node.as_ref().ok().and_then(Option::as_ref).map_or(Ok(None), Installation::built_bridge);
             will_install = matches!(node, Ok(None));
             will_build = !matches!(bridge, Ok(Some(_)));
+            let snapshot = match (&node, &bridge) {
+                (Ok(Some(node)), Ok(Some(bridge))) => Some(node.snapshot_of(bridge)),
+                _ => None,
+            };
             add("cache", describe_cache(&cache, will_build));
             add("node", describe_node(node));
             add("bridge", describe_bridge(bridge));
+            add("snapshot", describe_snapshot(snapshot));
         }
     }
     add("c++", describe_tool(&cxx_compiler(), will_build));
@@ -129,6 +134,14 @@ fn describe_bridge(bridge: Result<Option<PathBuf>, SetupError>) -> Found {
         },
         Ok(None) => (State::Pending, "the next use builds it".to_owned()),
         Err(error) => problem(&error),
+    }
+}
+
+fn describe_snapshot(snapshot: Option<Result<PathBuf, SetupError>>) -> Found {
+    match snapshot {
+        Some(Ok(path)) => (State::Ok, path.display().to_string()),
+        Some(Err(error)) => (State::Warning, error.to_string()),
+        None => (State::Pending, "it is made with the bridge".to_owned()),
     }
 }
 

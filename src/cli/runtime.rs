@@ -72,7 +72,7 @@ pub fn write(folder: &Path) -> Result<Installation> {
     let node = Installation::find()?;
     let runtime = RuntimeFolder::new(folder, node.module_version);
     let bridge = node.bridge()?;
-    let snapshot = bridge.with_file_name(SNAPSHOT_FILE);
+    let snapshot = node.snapshot_of(&bridge);
     let mut waiting = vec![(bridge, runtime.bridge()), (node.node.clone(), runtime.node())];
     while let Some((from, to)) = waiting.pop() {
         if to.exists() {
@@ -86,8 +86,9 @@ pub fn write(folder: &Path) -> Result<Installation> {
         // The rest are the system's.
         waiting.extend(libraries.filter(|(library, _)| library.exists()));
     }
-    if snapshot.exists() {
-        fs::write(folder.join(SNAPSHOT_FILE), fs::read(snapshot)?)?;
+    match snapshot {
+        Ok(path) => fs::write(folder.join(SNAPSHOT_FILE), fs::read(path)?)?,
+        Err(error) => terminal::warning(error),
     }
     fs::write(RuntimeFolder::manifest(folder), serde_json::to_string(&runtime)? + "\n")?;
     Ok(node)

@@ -6,7 +6,7 @@ use std::process::Command;
 use procstate::internal::SNAPSHOT_FILE;
 
 use crate::support::{Run, Scratch, installation, procstate};
-use crate::{User, answered};
+use crate::{User, answered, cut_in_half};
 
 /// Node names each of its own scripts that it compiles, and a snapshot has the first behind it.
 #[track_caller]
@@ -51,13 +51,26 @@ fn a_damaged_or_foreign_one_means_a_normal_start() {
 }
 
 #[test]
+fn doctor_and_runtime_tell_of_a_damaged_one() {
+    let user = User::new();
+    answered(user.answer().run());
+    user.procstate(&["doctor"]).run().exits(0).stdout_has("ok       snapshot");
+    cut_in_half(&user.bridge().with_file_name(SNAPSHOT_FILE));
+    let complaint = "startup.snapshot is missing or damaged";
+    user.procstate(&["doctor"]).run().exits(0).stdout_has("warning  snapshot").stdout_has(complaint);
+    user.procstate(&["runtime", "shipped"]).env_remove("CXX").run().exits(0).stderr_has(complaint);
+    assert!(!user.home.join("shipped").join(SNAPSHOT_FILE).exists());
+}
+
+#[test]
 fn only_options_that_change_v8_or_refuse_it_mean_a_normal_start() {
+    // The suite's own snapshot may date from another processor, where any option counts.
+    let user = User::new();
     for (option, is_used) in
         [("--enable-source-maps", true), ("--stack-trace-limit=3", false), ("--no-node-snapshot", false)]
     {
-        let as_argument = starts_from_snapshot(procstate().args(["run", option, "-p", "42"]));
-        let as_variable =
-            starts_from_snapshot(procstate().args(["run", "-p", "42"]).env("NODE_OPTIONS", option));
+        let as_argument = starts_from_snapshot(&mut user.procstate(&["run", option, "-p", "42"]));
+        let as_variable = starts_from_snapshot(user.answer().env("NODE_OPTIONS", option));
         assert_eq!((as_argument, as_variable), (is_used, is_used), "{option}");
     }
 }

@@ -10,13 +10,13 @@
 use std::error::Error;
 use std::fs::{self, File};
 use std::os::fd::AsRawFd;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use elf::ElfStream;
 use elf::endian::NativeEndian;
 use serde::{Deserialize, Serialize};
 
-use super::{Installation, Tool};
+use super::{Installation, SetupError, Tool};
 
 /// The file's name. It lies beside the bridge.
 pub const SNAPSHOT_FILE: &str = "startup.snapshot";
@@ -55,6 +55,23 @@ pub(super) fn write(node: &Installation, folder: &Path) -> Result<(), Box<dyn Er
     let (libnode, data) = (segment_sizes(&node.libnode)?, fs::read(raw.path())?);
     let label = Label { version: FORMAT_VERSION, libnode, v8_tag, checksum: crc32fast::hash(&data) };
     Ok(fs::write(folder.join(SNAPSHOT_FILE), [serde_json::to_vec(&label)?, vec![b'\n'], data].concat())?)
+}
+
+impl Installation {
+    /// The snapshot beside `bridge`.
+    ///
+    /// # Errors
+    /// If Node would start without it.
+    pub fn snapshot_of(&self, bridge: &Path) -> Result<PathBuf, SetupError> {
+        let path = bridge.with_file_name(SNAPSHOT_FILE);
+        if Snapshot::open(&path, &self.libnode).is_some() {
+            return Ok(path);
+        }
+        Err(SetupError::new(
+            format!("{} is missing or damaged, so Node starts more slowly", path.display()),
+            "Delete its folder to have it made again.",
+        ))
+    }
 }
 
 /// A whole snapshot that was made by the libnode in use.
