@@ -1,10 +1,12 @@
 'use strict';
 // The parts of the language that a compiled program leaves to JavaScript when a value came from a
-// package. `src/scriptc/seam` calls them by name. The messages are V8's, for the same source.
+// package. The seam and `src/scriptc/compiler` call them by name. The messages are V8's, for the same source.
 
 const { inspect, types } = require('util');
+const classes = require('./compiled_classes.cjs');
 const errors = require('./compiled_errors.cjs');
 const imports = require('./compiled_imports.cjs');
+const operators = require('./compiled_operators.cjs');
 const { global, whenSettled } = require('./island.cjs');
 
 const { assign, defineProperty, entries, freeze, hasOwn, keys, values } = Object;
@@ -21,26 +23,6 @@ function iterable(value, complaint) {
   const shown = value === null || typeof value === 'number' || typeof value === 'boolean' ? ` ${value}` : '';
   throw new TypeError(complaint ?? `${typeof value}${shown} is not iterable (cannot read property Symbol(Symbol.iterator))`);
 }
-
-/** @type {Record<string, (left: any, right: any) => unknown>} */
-const operators = {
-  '+': (a, b) => a + b,
-  '-': (a, b) => a - b,
-  '*': (a, b) => a * b,
-  '/': (a, b) => a / b,
-  '%': (a, b) => a % b,
-  '**': (a, b) => a ** b,
-  '<': (a, b) => a < b,
-  '<=': (a, b) => a <= b,
-  '>': (a, b) => a > b,
-  '>=': (a, b) => a >= b,
-  '===': (a, b) => a === b,
-  '!==': (a, b) => a !== b,
-  instanceof: (a, b) => a instanceof b,
-  negate: (a) => -a,
-  toNumber: (a) => +a,
-  isTruthy: (a) => !!a,
-};
 
 /** @type {Record<string, (...operands: any[]) => unknown>} */
 const constructs = {
@@ -78,6 +60,9 @@ const constructs = {
     else for (const element of iterable(value)) if (taken.push(element) === count) break;
     return taken;
   },
+  raise(value) {
+    throw value; // node-do-not-add-exception-line
+  },
   refuseDestructuring(value, spelling, key) {
     const subject = key === undefined ? `'${spelling}'` : `property '${key}' of '${spelling}'`;
     throw new TypeError(`Cannot destructure ${subject} as it is ${value}.`);
@@ -88,6 +73,7 @@ const constructs = {
 };
 
 module.exports = {
+  ...classes,
   ...constructs,
   ...errors,
   ...imports,
@@ -96,6 +82,7 @@ module.exports = {
   entries,
   global,
   hasOwn,
+  helpers: () => module.exports,
   isArray: Array.isArray,
   isUint8Array: types.isUint8Array,
   keys,

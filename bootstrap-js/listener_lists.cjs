@@ -20,6 +20,8 @@ const NO_LISTENERS = [];
 
 /** The wrappers that `once` has made, which a program may take out and put back. @type {WeakSet<Raw>} */
 const onceWrappers = new WeakSet();
+/** The ids of those that were registered before Node loaded, which an emit from then may still reach. @type {WeakMap<Raw, number>} */
+const adoptedWrappers = new WeakMap();
 
 class List {
   /** @param {string} name */
@@ -60,6 +62,7 @@ class List {
     const listener = (once && raw.listener) || raw;
     const loan = registered(listener);
     const id = this.adoptedId || native.add(this.key, prepend, once, loan?.identity, callSite && (listener.name || undefined), callSite?.());
+    if (once && this.adoptedId) adoptedWrappers.set(raw, id);
     this.adoptedId = 0;
     const entry = { id, raw, once, spent: false, loan };
     if (prepend) apply(unshift, this.entries, [entry]);
@@ -165,4 +168,4 @@ function ownedList(name) {
   return /** @type {List} */ (listOf(name));
 }
 
-module.exports = { ALL, EXPIRED, List, listOf, onceWrappers, ownedList };
+module.exports = { adoptedWrappers, ALL, EXPIRED, List, listOf, onceWrappers, ownedList };

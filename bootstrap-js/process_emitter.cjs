@@ -4,7 +4,7 @@
 
 const EventEmitter = require('events');
 const { tracing } = require('./internals.cjs');
-const { ALL, EXPIRED, listOf, onceWrappers, ownedList } = require('./listener_lists.cjs');
+const { adoptedWrappers, ALL, EXPIRED, listOf, onceWrappers, ownedList } = require('./listener_lists.cjs');
 const { emitArguments, emitting, existing, listenerFor, releaseUnused } = require('./native_listeners.cjs');
 
 /** @typedef {import('./listener_lists.cjs').List} List */
@@ -15,6 +15,8 @@ const { apply } = Reflect;
 const inherited = /** @type {any} */ (EventEmitter.prototype);
 /** @type {EventEmitter} */
 const emitter = process;
+/** The ids of the adopted wrappers that Node has called. @type {Set<number | undefined>} */
+const fired = new Set();
 
 /**
  * @param {List} list
@@ -94,6 +96,7 @@ const methods = {
   removeListener(type, listener) {
     // A once wrapper takes itself out, where others name the function inside it.
     const isExpiring = emitting.name === type && onceWrappers.has(listener);
+    if (isExpiring && adoptedWrappers.has(listener)) fired.add(adoptedWrappers.get(listener));
     return isExpiring ? editNoting('reason', EXPIRED, 'removeListener', this, arguments) : edit('removeListener', this, arguments);
   },
   once(_type, listener) { return editNoting('addingOnce', listener, 'once', this, arguments); },
@@ -158,6 +161,8 @@ const entries = {
     ownedList(name).adoptedId = id;
     addListener(name, identity, once, 0);
   },
+  /** @type {(id: number) => boolean} */
+  hasFired: (id) => fired.has(id),
   /** @type {(name: string, id: number) => void} */
   expireRegistration: (name, id) => editNatively(name, (list) => {
     const entry = list.entries.find((each) => each.id === id);

@@ -23,9 +23,11 @@ pub const BRIDGE_SOURCES: &[(&str, &str)] = files!("bridge/":
 pub const HOST_SCRIPTS: &[(&str, &str)] = files!("../../bootstrap-js/":
     "load_scripts.cjs",
     "async_contexts.cjs",
+    "compiled_classes.cjs",
     "compiled_code.cjs",
     "compiled_errors.cjs",
     "compiled_imports.cjs",
+    "compiled_operators.cjs",
     "compiled_process.cjs",
     "errors.cjs",
     "exit_state.cjs",

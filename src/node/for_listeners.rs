@@ -48,6 +48,10 @@ impl NodeListeners for Node {
         self.call(Entry::ExpireRegistration, values![event, id]).map(drop)
     }
 
+    fn has_fired(&self, id: u64) -> bool {
+        self.tell(Entry::HasFired, values![id]).is_true()
+    }
+
     fn reconcile(&self, event: Event) -> bool {
         self.tell(Entry::Reconcile, values![event]).is_true()
     }

@@ -24,6 +24,7 @@ named_calls! {
     Entry {
         AddListener = c"addListener", RemoveListener = c"removeListener", RemoveAll = c"removeAll",
         AdoptRegistration = c"adoptRegistration", ExpireRegistration = c"expireRegistration",
+        HasFired = c"hasFired",
         Reconcile = c"reconcile", Emit = c"emit", Deliver = c"deliver",
         ExitCode = c"exitCode", SetExitCode = c"setExitCode", MarkExiting = c"markExiting",
         Exit = c"exit", Abandon = c"abandon", ReportUncaught = c"reportUncaught",

@@ -14,6 +14,8 @@ use crate::Thrown;
 const JAVASCRIPT: usize = 984 << 10;
 /// Left below V8's limit, for V8 itself and for the native code that it calls.
 const RESERVE: usize = 128 << 10;
+/// Enough for the host script to compile and run the functions that describe an error.
+const FOR_ERRORS: usize = 80 << 10;
 /// With no hint, at most this much of the stack's far end is checked and used.
 const SEARCHED: usize = 2 << 20;
 /// V8 scans from the far end to the start in each major collection, so the stack must not be endless.
@@ -50,6 +52,12 @@ thread_local! {
 
 pub(crate) fn exhausted() -> Thrown {
     Thrown::new(EXHAUSTED).with_name("RangeError")
+}
+
+/// Whether native code that JavaScript called now could not be told of an error, or report its own.
+#[inline]
+pub(crate) fn is_nearly_full() -> bool {
+    (psm::stack_pointer() as usize) < STACK.with(|stack| stack.limit.get()) + FOR_ERRORS
 }
 
 pub(super) fn is_exhaustion(thrown: &Thrown) -> bool {

@@ -23,6 +23,8 @@ pub(crate) trait NodeListeners {
     fn adopt(&self, event: Event, id: u64, once: bool, listener: &Listener);
     /// Takes out a once registration that an emit from before Node loaded has reached.
     fn expire(&self, event: Event, id: u64) -> Result<(), Thrown>;
+    /// Whether Node has called such a registration meanwhile, in an emit of its own.
+    fn has_fired(&self, id: u64) -> bool;
     /// Reports the edits that went around `process`'s methods, and says whether there were any.
     fn reconcile(&self, event: Event) -> bool;
     fn emit(&self, event: Event, emitted: &Emitted) -> Result<bool, Thrown>;
@@ -224,6 +226,7 @@ pub(super) fn emit(event: Event, emitted: &Emitted) -> Result<bool, Thrown> {
         let (id, turn) = (entry.id, with_list(event, |list| list.take_turn(entry)));
         match turn {
             Turn::Skip => continue,
+            Turn::Call if entry.once && node_with(event).is_some_and(|node| node.has_fired(id)) => continue,
             Turn::Call => trace::record(|| Record::Call { event, id }),
             Turn::ExpireAndCall => {
                 trace::record_lazily(true, || Record::Remove { event, id, reason: Removal::Expired });

@@ -166,6 +166,9 @@ impl Connection {
     }
 
     fn answer(&self, id: i32, arguments: &[Value]) {
+        if stack::is_nearly_full() {
+            return self.rethrow(stack::exhausted());
+        }
         match api::serve(|| lent::closure(id as usize).ok_or("the native function is gone")?(arguments)) {
             Ok(result) => self.page.write(Operation::Return, std::iter::once(result.operand())),
             Err(thrown) => self.rethrow(thrown),

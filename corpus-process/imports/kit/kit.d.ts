@@ -19,3 +19,22 @@ export function groups(): Record<string, { name: string }[]>;
 export function counting(limit: number): AsyncIterable<{ count: number }>;
 export function find(isThere: boolean): Shelf | undefined;
 export function describe(value: unknown): void;
+export function same<T>(value: T): T;
+export function call<A extends unknown[], R>(callback: (...args: A) => R, ...args: A): R;
+export interface Stats {
+  count: number;
+  label: string;
+  limit?: number;
+  sizes: number[];
+  byName: Record<string, number>;
+  inner: { count: number };
+  total: bigint;
+}
+export function stats(): Stats;
+export class Counter {
+  count: number;
+  constructor(count: number);
+  kind(): string;
+  describe(): string;
+  static make(): Counter;
+}

@@ -22,3 +22,12 @@ export async function* counting(limit) {
 }
 export const find = (isThere) => (isThere ? new Shelf() : undefined);
 export const describe = show;
+export const same = (value) => value;
+export const call = (callback, ...args) => callback(...args);
+export const stats = () => ({ count: 1, label: "a", sizes: [3, 1, 2], byName: { a: 1 }, inner: { count: 2 }, total: 5n });
+export class Counter {
+  constructor(count) { this.count = count; }
+  kind() { return "plain"; }
+  describe() { return `${this.kind()} ${this.count}`; }
+  static make() { return new this(9); }
+}

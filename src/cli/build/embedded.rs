@@ -17,6 +17,11 @@ pub fn adapter() -> Vec<File> {
     FILES.iter().copied().filter(|(path, _)| wanted(path)).collect()
 }
 
+/// The modules that are loaded into scriptc's compiler, by their names.
+pub fn compiler_modules() -> impl Iterator<Item = File> {
+    FILES.iter().filter_map(|(path, contents)| Some((path.strip_prefix("src/scriptc/compiler/")?, *contents)))
+}
+
 /// What Cargo needs to build the library.
 pub fn library() -> Vec<File> {
     let wanted = |path: &str| !path.starts_with("src/scriptc/") || path.ends_with(".rs");

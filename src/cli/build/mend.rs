@@ -25,7 +25,6 @@ const IMPLICIT_ANY: &str = "implicitly has an '";
 
 // The repairs after which some values have lost their types.
 const KEEP_IN_NODE: &str = "keepInNode";
-const KEEP_ARGUMENTS_IN_NODE: &str = "keepArgumentsInNode";
 const ITERATE_IN_NODE: &str = "iterateInNode";
 
 pub fn compile(source: &mut Source, scriptc: &Scriptc, work: &Path) -> Result<Compiled> {
@@ -86,17 +85,13 @@ fn ask_for_repairs(source: &mut Source, errors: &[Diagnostic<'_>]) -> bool {
     let has_lost_types = source
         .repairs
         .iter()
-        .any(|repair| [KEEP_IN_NODE, KEEP_ARGUMENTS_IN_NODE, ITERATE_IN_NODE].contains(&repair.kind));
+        .any(|repair| [KEEP_IN_NODE, ITERATE_IN_NODE].contains(&repair.kind));
     for &Diagnostic { file, line, column, message } in errors {
-        let kind = if message.contains(" of 'any' values") {
-            "printInNode"
-        } else if message.contains("using an 'any' value where") || message.contains("checked cast of 'any'")
+        let kind = if message.contains("using an 'any' value where") || message.contains("checked cast of 'any'")
         {
             KEEP_IN_NODE
         } else if has_lost_types && message.contains(": Parameter '") && message.contains(IMPLICIT_ANY) {
             "typeParameter"
-        } else if message.contains("functions with this signature crossing") {
-            KEEP_ARGUMENTS_IN_NODE
         } else if message.contains("'for await' over this value") {
             ITERATE_IN_NODE
         } else if message.contains(": 'readonly [") {

@@ -31,6 +31,8 @@ pub const TYPE_ERROR: &str = "SC0001";
 
 /// What it says of a package's import, and of `import()`, outside its `--dynamic` mode.
 const NEEDS_DYNAMIC: [&str; 2] = ["SC2013", "'import()' runs in"];
+/// scriptc's code for a built-in module that it lacks.
+const UNKNOWN_MODULE: &str = "SC1010";
 
 /// How scriptc is to compile a program.
 #[derive(Clone, Copy)]
@@ -122,12 +124,18 @@ impl Scriptc {
             }
             other => other.and_then(Result::err),
         };
-        compile(false).or_else(|error| match error.downcast_ref() {
-            Some(Refusal(text)) if NEEDS_DYNAMIC.iter().any(|words| text.contains(words)) => {
-                guessed.map_or_else(|| compile(true), Err)
-            }
-            _ => Err(error),
-        })
+        let error = match compile(false) {
+            Ok(compiled) => return Ok(compiled),
+            Err(error) => error,
+        };
+        let says = |words: &&str| error.downcast_ref().is_some_and(|Refusal(text)| text.contains(words));
+        match guessed {
+            Some(refusal) => Err(refusal),
+            None if NEEDS_DYNAMIC.iter().any(says) => compile(true),
+            // A program with packages may use Node's own module, and one without must not load Node.
+            None if says(&UNKNOWN_MODULE) => compile(true).ok().filter(Compiled::imports_packages).ok_or(error),
+            None => Err(error),
+        }
     }
 
     fn compile_with(&self, source: &Source, mut options: Options<'_>, work: &Path) -> Result<Compiled> {
@@ -194,15 +202,10 @@ impl Scriptc {
         options: Options<'_>,
         folder: &Path,
     ) -> Result<()> {
-        for (name, is_needed) in [
-            ("compiler.mjs", false),
-            ("flat_records.mjs", options.dynamic),
-            ("json_arguments.mjs", options.manifest.is_some()),
-            ("left_to_node.mjs", options.dynamic),
-            ("resolve_at_run_time.mjs", options.dynamic),
-            ("wider_boundary.mjs", options.dynamic),
-        ] {
-            replace(&folder.join(name), embedded::file(&format!("src/scriptc/compiler/{name}")))?;
+        for (name, contents) in embedded::compiler_modules() {
+            replace(&folder.join(name), contents)?;
+        }
+        for (name, is_needed) in [("packages.mjs", options.dynamic), ("json_arguments.mjs", options.manifest.is_some())] {
             if is_needed {
                 node.arg("--import").arg(folder.join(name));
             }

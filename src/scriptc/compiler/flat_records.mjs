@@ -1,6 +1,7 @@
 // Gives a package a record of numbers, strings and booleans field by field. scriptc would write it as JSON
 // text for Node to parse, which takes several times as long, and turns NaN into null.
-import { converted, ir, lowerFirst, operation } from './compiler.mjs';
+import { ir, lowerFirst } from './compiler.mjs';
+import { converted, operation } from './expressions.mjs';
 
 /** @import { Expression, Type } from './compiler.mjs' */
 

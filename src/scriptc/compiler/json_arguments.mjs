@@ -1,6 +1,7 @@
 // Lets any plain data be an argument of `#island`. scriptc has no direct conversion from an array of
 // records to the recursive type `Json`, but it can write one as JSON text and read that as `Json`.
-import { converted, ir, lowerFirst } from './compiler.mjs';
+import { ir, lowerFirst } from './compiler.mjs';
+import { converted } from './expressions.mjs';
 
 /** @import { Expression, Type } from './compiler.mjs' */
 

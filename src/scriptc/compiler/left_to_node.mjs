@@ -1,145 +1,165 @@
-// Where scriptc refuses an expression that has a package's value in it, Node works it out: a spread, a property,
-// a method, or a function such as `Object.entries`.
-import { converted, ir, locOf, lowerFirst, lowerIfRefused, operation, tryLowerExpression, ts } from './compiler.mjs';
+// Where scriptc refuses an expression, Node works it out if it can: a spread, a property, a method, or one of the
+// globals that scriptc lacks, such as `Intl`.
+import { isHandle, locOf, lowerFirst, lowerIfRefused, tryLowerExpression, ts } from './compiler.mjs';
+import { asDeclared, builtinIn, converted, globalIn, helperCall, keeping, operation, text } from './expressions.mjs';
+import { moved } from './moves.mjs';
+import { passingThis } from './receivers.mjs';
 
 /** @import { Expression, Type } from './compiler.mjs' */
 
-/** The globals whose functions keep no state, so it does not matter on which side they run. */
-const STATELESS = ['Array', 'JSON', 'Math', 'Number', 'Object', 'Promise', 'Reflect', 'String'];
+/** These mean something else in Node than in the compiled module. */
+const OWN_TO_A_MODULE = ['__dirname', '__filename', 'eval', 'exports', 'module', 'require'];
+/** Functions that change their first argument, or need that very object. A copy will not do. */
+const NEEDS_ORIGINAL = /^(assign|define\w+|delete\w+|freeze|is|preventExtensions|Proxy|randomFill\w*|getRandomValues|seal|set|setPrototypeOf|WeakRef)$/;
 /** The methods that leave an array as it is, so they can run on a copy. */
-const READS_ONLY = ['at', 'flat', 'includes', 'indexOf', 'join', 'lastIndexOf', 'toReversed', 'toSorted', 'toString'];
-
-/** @typedef {{ node: any, value: Expression }} Item An element or an argument. A spread's value is what it spreads. */
-
-/** @type {(lowerer: any, nodes: any[]) => Item[]} */
-const itemsOf = (lowerer, nodes) => nodes.map((node) => ({ node, value: lowerer.lowerExpr(ts.isSpreadElement(node) ? node.expression : node) }));
+const READS_ONLY = /^(at|concat|every|filter|find\w*|flat\w*|forEach|includes|indexOf|join|lastIndexOf|map|reduce\w*|some|to[A-Z]\w+)$/;
+/** The kinds of value that nothing can change, so that a copy is as good. */
+const UNCHANGING = ['bigint', 'bool', 'date', 'f64', 'jsval', 'promise', 'string'];
 
 /** @type {(value: Expression) => boolean} */
 const isPackages = ({ type }) => type.kind === 'jsval';
 
-/** @type {(value: Expression) => boolean} */
-const holdsPackages = (value) => isPackages(value) || (value.type.kind === 'array' && value.type.elem.kind === 'jsval');
+/** @type {(lowerer: any, node: any) => boolean} Whether its value is a package's, whatever its declared type. */
+export const isFromNode = (lowerer, node) => tryLowerExpression(lowerer, node)?.type.kind === 'jsval';
 
-/** @type {(name: string, loc: object) => Expression} */
-const globalIn = (name, loc) => operation('globalGet', [], loc, name);
+/** @type {(lowerer: any, node: any) => Expression | undefined} Node's own, of a global or a built-in module or a part of one. */
+export function builtinValue(lowerer, node) {
+  const loc = locOf(node);
+  if (ts.isPropertyAccessExpression(node)) {
+    const owner = !node.questionDotToken && builtinValue(lowerer, node.expression);
+    return owner ? operation('getProp', [owner], loc, node.name.text) : undefined;
+  }
+  if (!ts.isIdentifier(node)) return undefined;
+  const whole = lowerer.builtinNamespaceModuleOf(node);
+  if (whole) return builtinIn(`node:${whole}`, loc);
+  const part = lowerer.builtinImportOf(node);
+  if (part) return operation('getProp', [builtinIn(`node:${part.module}`, loc)], loc, part.member);
+  return lowerer.isStdlibGlobal(node, node.text) && !OWN_TO_A_MODULE.includes(node.text) ? globalIn(node.text, loc) : undefined;
+}
 
-/** @type {(value: string, loc: object) => Expression} */
-const text = (value, loc) => converted('jsMarshal', { kind: 'strLit', value, type: ir.STRING, loc }, ir.JSVAL);
+/** @type {(node: any) => boolean} */
+const isLiteral = (node) => ts.isObjectLiteralExpression(node) || ts.isArrayLiteralExpression(node);
 
-/** @type {(lowerer: any, items: Item[], loc: object) => Expression} `[...items]`, as an array in Node. */
-function listOf(lowerer, items, loc) {
-  const parts = items.map(({ node, value }) => {
-    const inNode = lowerer.jsvalIn(value, node);
-    return ts.isSpreadElement(node) ? operation('callMethod', [globalIn('Array', loc), inNode], loc, 'from') : operation('arrLit', [inNode], loc);
-  });
+/** @type {(lowerer: any, node: any) => Expression} Its value, in Node. */
+export function inNode(lowerer, node) {
+  if (ts.isAsExpression(node) && isLiteral(node.expression)) return inNode(lowerer, node.expression);
+  return builtinValue(lowerer, node) ?? (isLiteral(node) ? literal(lowerer, node) : undefined) ?? lowerer.jsvalIn(lowerer.lowerExpr(node), node);
+}
+
+/** @type {(lowerer: any, nodes: any[], loc: object) => Expression} `[...nodes]` */
+function listOf(lowerer, nodes, loc) {
+  if (!nodes.some(ts.isSpreadElement)) return operation('arrLit', nodes.map((node) => inNode(lowerer, node)), loc);
+  const parts = nodes.map((node) => (ts.isSpreadElement(node)
+    ? operation('callMethod', [globalIn('Array', loc), inNode(lowerer, node.expression)], loc, 'from')
+    : listOf(lowerer, [node], loc)));
   return operation('callMethod', [operation('arrLit', [], loc), ...parts], loc, 'concat');
 }
 
-/** @type {(lowerer: any, node: any, value: Expression) => Expression} As elsewhere, only a primitive leaves Node. */
-function asDeclared(lowerer, node, value) {
-  const type = lowerer.mapTypeOf(lowerer.typeOf(node));
-  return ['f64', 'string', 'bool'].includes(type?.kind) ? converted('jsExit', value, type) : value;
+/** @type {(lowerer: any, object: Expression, property: any) => Expression} The object, with one more part of its literal. */
+function withProperty(lowerer, object, property) {
+  const [loc, { name }] = [locOf(property), property];
+  if (ts.isSpreadAssignment(property)) return helperCall('spreadInto', [object, inNode(lowerer, property.expression)], loc);
+  const key = ts.isComputedPropertyName(name) ? inNode(lowerer, name.expression) : text(name.text, loc);
+  const value = property.body ? passingThis(lowerer, property)
+    : property.initializer ? inNode(lowerer, property.initializer) : lowerer.jsvalIn(lowerer.lowerShorthandValue(property), property);
+  const kind = ts.isGetAccessorDeclaration(property) ? 'get' : ts.isSetAccessorDeclaration(property) ? 'set' : 'value';
+  return helperCall('defineMember', [object, key, value, text(kind, loc)], loc);
+}
+
+/** @type {(lowerer: any, node: any) => Expression | undefined} An array or object literal. */
+function literal(lowerer, node) {
+  const loc = locOf(node);
+  if (ts.isArrayLiteralExpression(node)) return listOf(lowerer, node.elements, loc);
+  if (node.properties.some((/** @type {any} */ { name }) => name?.text === '__proto__')) return undefined;
+  return node.properties.reduce((/** @type {Expression} */ object, /** @type {any} */ each) => withProperty(lowerer, object, each), operation('objLit', [], loc));
 }
 
 /** @type {(lowerer: any, list: any, expected?: Type) => Expression | undefined} */
 function arrayLiteral(lowerer, list, expected) {
-  if (!list.elements.some(ts.isSpreadElement)) return undefined;
   const own = expected ?? lowerer.mapTypeOf(lowerer.typeOf(list));
-  const spreads = list.elements.filter(ts.isSpreadElement);
-  // Compiled iterables only, in a place that takes any value.
-  if (!expected && own?.kind === 'array' && !spreads.some((/** @type {any} */ { expression }) => isFromNode(lowerer, expression))) {
-    return lowerer.lowerArrayLiteral(list, own);
-  }
-  const items = itemsOf(lowerer, list.elements);
-  if (!items.some(({ value }) => holdsPackages(value))) return undefined;
-  const value = listOf(lowerer, items, locOf(list));
+  const value = listOf(lowerer, list.elements, locOf(list));
   return own?.kind === 'array' && lowerer.boundaryExitSafe(own) ? converted('jsExit', value, own) : value;
 }
 
-/** @type {(lowerer: any, object: any) => Expression | undefined} */
-function objectLiteral(lowerer, object) {
-  const loc = locOf(object);
-  const isPlain = (/** @type {any} */ property) => (ts.isPropertyAssignment(property) || ts.isShorthandPropertyAssignment(property))
-    && (ts.isIdentifier(property.name) || ts.isStringLiteral(property.name)) && property.name.text !== '__proto__';
-  const spreads = object.properties.filter(ts.isSpreadAssignment);
-  if (spreads.length + object.properties.filter(isPlain).length < object.properties.length) return undefined;
-  if (!spreads.some((/** @type {any} */ { expression }) => isFromNode(lowerer, expression))) return undefined;
-  const parts = object.properties.map((/** @type {any} */ property) => {
-    const node = property.expression ?? property.initializer;
-    const value = lowerer.jsvalIn(node ? lowerer.lowerExpr(node) : lowerer.lowerShorthandValue(property), property);
-    return ts.isSpreadAssignment(property) ? value : operation('objLit', [text(property.name.text, loc), value], loc);
-  });
-  return operation('callMethod', [globalIn('Object', loc), operation('objLit', [], loc), ...parts], loc, 'assign');
+/** @type {(lowerer: any, target: Expression, call: any, name?: string) => Expression} Calls it, or its method of that name. */
+export function callOf(lowerer, target, call, name) {
+  const [loc, isNew, nodes] = [locOf(call), ts.isNewExpression(call), call.arguments ?? []];
+  const list = listOf(lowerer, nodes, loc);
+  if (!nodes.some(ts.isSpreadElement)) return operation(isNew ? 'construct' : name ? 'callMethod' : 'callFn', [target, ...list.args], loc, name);
+  /** @type {(how: string, ...args: Expression[]) => Expression} */
+  const reflect = (how, ...args) => operation('callMethod', [globalIn('Reflect', loc), ...args, list], loc, how);
+  if (!name) return isNew ? reflect('construct', target) : reflect('apply', target, operation('undefLit', [], loc));
+  return keeping(lowerer, [target], (self) => reflect('apply', operation('getProp', [self], loc, name), self));
 }
 
-/** @type {(lowerer: any, node: any) => boolean} */
-const isFromNode = (lowerer, node) => tryLowerExpression(lowerer, node)?.type.kind === 'jsval';
-
-/** @type {(lowerer: any, callee: any, loc: object) => { owner: Expression, name: string } | undefined} A function that Node has too. */
-function sharedFunction(lowerer, callee, loc) {
-  const isMethod = ts.isPropertyAccessExpression(callee);
-  const global = isMethod && STATELESS.find((each) => lowerer.stdlibGlobalMember(callee, each) === callee.name.text);
-  if (global) return { owner: globalIn(global, loc), name: callee.name.text };
-  const imported = isMethod ? lowerer.builtinMemberOf(callee) : ts.isIdentifier(callee) && lowerer.builtinImportOf(callee);
-  if (!imported) return undefined;
-  return { owner: operation('callMethod', [globalIn('process', loc), text(imported.module, loc)], loc, 'getBuiltinModule'), name: imported.member };
+/** @type {(lowerer: any, node: any, method?: string) => Expression | undefined} Its value in Node, unless a copy would not do. */
+function receiverOf(lowerer, node, method = '') {
+  const builtin = builtinValue(lowerer, node);
+  if (builtin) return builtin;
+  const value = lowerer.lowerExpr(node);
+  const { kind, elem } = value.type;
+  const canBeCopied = UNCHANGING.includes(kind) || value.type.className === '%Error' || (UNCHANGING.includes(elem?.kind) && READS_ONLY.test(method));
+  return canBeCopied ? lowerer.jsvalIn(value, node) : undefined;
 }
 
-/** @type {(lowerer: any, call: any) => Expression | undefined} */
+/** @type {(lowerer: any, call: any) => Expression | undefined} A call, or a `new`. */
 function callInNode(lowerer, call) {
-  const callee = call.expression;
-  const loc = locOf(call);
-  const shared = sharedFunction(lowerer, callee, loc);
-  const name = shared?.name ?? (ts.isPropertyAccessExpression(callee) ? callee.name.text : undefined);
-  const target = shared?.owner ?? lowerer.lowerExpr(name ? callee.expression : callee);
-  if (!isPackages(target) && !(holdsPackages(target) && READS_ONLY.includes(name))) return undefined;
-  const items = itemsOf(lowerer, call.arguments);
-  // A list of a package's promises looks like one of compiled promises.
-  if (shared && shared.owner.name !== 'Promise' && !items.some(({ value }) => holdsPackages(value))) return undefined;
-  // A copy would take the change.
-  if (shared && /^(assign|define|delete|freeze|preventE|seal|set)/.test(name) && !isPackages(items[0].value)) return undefined;
-  const self = lowerer.jsvalIn(target, callee);
-  if (!call.arguments.some(ts.isSpreadElement)) {
-    const args = items.map(({ node, value }) => lowerer.jsvalIn(value, node));
-    return operation(name ? 'callMethod' : 'callFn', [self, ...args], loc, name);
-  }
-  const list = listOf(lowerer, items, loc);
-  if (!name) return operation('callMethod', [globalIn('Reflect', loc), self, operation('undefLit', [], loc), list], loc, 'apply');
-  const localId = lowerer.declareHiddenLocal('%receiver', ir.JSVAL).id;
-  const receiver = { kind: 'varRef', localId, type: ir.JSVAL, loc };
-  const result = operation('callMethod', [globalIn('Reflect', loc), operation('getProp', [receiver], loc, name), receiver, list], loc, 'apply');
-  return { kind: 'seqExpr', stmts: [{ kind: 'varDecl', localId, init: self, loc }], result, type: ir.JSVAL, loc };
+  const { expression: callee, arguments: [first] = [] } = call;
+  const name = ts.isCallExpression(call) && ts.isPropertyAccessExpression(callee) ? callee.name.text : undefined;
+  const needsOriginal = first && !isLiteral(first) && NEEDS_ORIGINAL.test(name ?? callee.text ?? '') && builtinValue(lowerer, callee);
+  if (needsOriginal && !receiverOf(lowerer, first)) return undefined;
+  const target = receiverOf(lowerer, name ? callee.expression : callee, name);
+  return target && callOf(lowerer, target, call, name);
+}
+
+/** @type {(lowerer: any, node: any) => Expression | undefined} A property, an element or a call. */
+function linkInNode(lowerer, node) {
+  if (ts.isCallExpression(node) || ts.isNewExpression(node)) return callInNode(lowerer, node);
+  const [loc, object] = [locOf(node), receiverOf(lowerer, node.expression)];
+  if (!object) return undefined;
+  if (ts.isPropertyAccessExpression(node)) return operation('getProp', [object], loc, node.name.text);
+  return operation('getIdx', [object, inNode(lowerer, node.argumentExpression)], loc);
 }
 
 /** @type {(node: any) => boolean} */
-const isLink = (node) => ts.isCallExpression(node) || ts.isPropertyAccessExpression(node) || ts.isElementAccessExpression(node);
+export const isLink = (node) => ts.isCallExpression(node) || ts.isNewExpression(node) || ts.isPropertyAccessExpression(node) || ts.isElementAccessExpression(node);
 
 /** @type {(lowerer: any, node: any) => boolean} Whether it has a `?.` that has not been tested yet. */
 const isOptional = (lowerer, node) => isLink(node) && (lowerer.chainBlocked(node) || isOptional(lowerer, node.expression));
 
 /** @type {(lowerer: any, node: any) => boolean} Whether it goes on from a package's value that `?.` has just tested. */
-const followsTest = (lowerer, node) => isLink(node) && !lowerer.chainBlocked(node) && !lowerer.chainRecvByNode.has(node)
-  && (lowerer.chainRecvByNode.get(node.expression)?.type.kind === 'jsval' || followsTest(lowerer, node.expression));
+function followsTest(lowerer, node) {
+  if (!isLink(node) || lowerer.chainBlocked(node) || lowerer.chainRecvByNode.has(node)) return false;
+  const tested = lowerer.chainRecvByNode.get(node.expression);
+  return (tested && isPackages(tested)) || followsTest(lowerer, node.expression);
+}
 
-// scriptc would go by the declared types for the rest of such a chain, and fail.
-lowerFirst('lowerExpr', (lowerer, node) => {
-  if (!followsTest(lowerer, node)) return undefined;
-  if (ts.isCallExpression(node)) return callInNode(lowerer, node);
-  const object = lowerer.lowerExpr(node.expression);
-  if (ts.isPropertyAccessExpression(node)) return operation('getProp', [object], locOf(node), node.name.text);
-  return operation('getIdx', [object, lowerer.jsvalIn(lowerer.lowerExpr(node.argumentExpression), node)], locOf(node));
-});
-
-lowerIfRefused('lowerExpr', (lowerer, node) => {
+/** @type {(lowerer: any, node: any) => Expression | undefined} */
+function workOutInNode(lowerer, node) {
   if (ts.isArrayLiteralExpression(node)) return arrayLiteral(lowerer, node);
-  if (ts.isObjectLiteralExpression(node)) return objectLiteral(lowerer, node);
-  if (isOptional(lowerer, node)) return undefined;
-  if (ts.isCallExpression(node)) {
-    const result = callInNode(lowerer, node);
-    return result && asDeclared(lowerer, node, result);
-  }
-  const object = ts.isPropertyAccessExpression(node) ? lowerer.lowerExpr(node.expression) : undefined;
-  return object && isPackages(object) ? asDeclared(lowerer, node, operation('getProp', [object], locOf(node), node.name.text)) : undefined;
+  if (ts.isObjectLiteralExpression(node)) return literal(lowerer, node);
+  if (isHandle(lowerer, lowerer.typeOf(node))) return undefined;
+  const value = isLink(node) && !isOptional(lowerer, node) ? linkInNode(lowerer, node) : builtinValue(lowerer, node);
+  return value && asDeclared(lowerer, node, value);
+}
+
+/** @type {(lowerer: any, call: any) => boolean} scriptc takes these with a package's value, and then fails or adds jobs. */
+function wouldGoWrong(lowerer, call) {
+  const [first] = ts.isCallExpression(call) ? call.arguments : [];
+  if (!first || !/^(structuredClone|Promise\.(all|allSettled|any|race))$/.test(call.expression.getText())) return false;
+  return (ts.isArrayLiteralExpression(first) ? first.elements : [first]).some((/** @type {unknown} */ part) => isFromNode(lowerer, part));
+}
+
+lowerFirst('lowerExpr', (lowerer, node) => {
+  // scriptc would go by the declared types for the rest of such a chain, and fail.
+  if (followsTest(lowerer, node)) return linkInNode(lowerer, node);
+  const isWanted = isLink(node) && !lowerer.chainRecvByNode.has(node) && (moved.has(node) || wouldGoWrong(lowerer, node));
+  return isWanted ? workOutInNode(lowerer, node) : undefined;
 });
 
+lowerIfRefused('lowerExpr', workOutInNode);
 lowerIfRefused('lowerArrayLiteral', (lowerer, list, expected) => (expected ? arrayLiteral(lowerer, list, expected) : undefined));
+lowerIfRefused('lowerExprExpecting', (lowerer, node, expected) => (expected?.kind === 'jsval' ? inNode(lowerer, node) : undefined));
+lowerFirst('jsvalIn', (lowerer, value, node) => (
+  node && !isPackages(value) && !lowerer.jsvalLiftable(value.type) ? builtinValue(lowerer, node) : undefined
+));

@@ -1,6 +1,9 @@
 // Lets more values cross to and from packages than scriptc does alone: errors, dates, and functions that take
 // errors or bytes. Most go by way of `unknown`, which scriptc can put them in, and which crosses.
-import { converted, ir, locOf, lowerFirst, operation, ts } from './compiler.mjs';
+import { functionAt, hasModifier, ir, isHandle, locOf, lowerFirst, lowerIfRefused, replaceMethod, ts } from './compiler.mjs';
+import { converted, globalIn, helperCall, operation } from './expressions.mjs';
+import { builtinValue, callOf, inNode } from './left_to_node.mjs';
+import { isKeptInNode, keptInNode, moved } from './moves.mjs';
 
 /** @import { Expression, Type } from './compiler.mjs' */
 
@@ -10,19 +13,33 @@ const COLLECTIONS = ['Map', 'ReadonlyMap', 'ReadonlySet', 'Set', 'WeakMap', 'Wea
 /** @type {(lowerer: any, type: Type) => boolean} */
 const isError = (lowerer, type) => type.kind === 'object' && Boolean(lowerer.errorHierarchyClassOf(type.className));
 
+/** @type {(lowerer: any, type: Type) => Type[]} */
+const armsOf = (lowerer, type) => lowerer.unions.get(type.unionId)?.arms ?? [type];
+
+/** @type {(lowerer: any, type: Type) => boolean} An instance would lose its methods, and a record could not be read from a package's. */
+function survivesUnknown(lowerer, type) {
+  const taken = (type.params ?? []).flatMap((/** @type {Type} */ each) => armsOf(lowerer, each));
+  const given = armsOf(lowerer, type.inner ?? type.ret.inner ?? type.ret);
+  return !taken.some((/** @type {Type} */ { kind }) => kind === 'record' || kind === 'array')
+    && ![...taken, ...given].some((each) => each.kind === 'object' && !isError(lowerer, each));
+}
+
 /** @type {(lowerer: any, value: Expression) => Expression | undefined} */
 function toPackage(lowerer, value) {
   const { type, loc } = value;
+  if (type.kind === 'bigint') {
+    return operation('callFn', [globalIn('BigInt', loc), converted('jsMarshal', lowerer.ensureString(value), JSVAL)], loc);
+  }
   if (type.kind === 'date') {
     const time = converted('jsMarshal', { kind: 'libCall', fn: 'date.getTime', args: [value], type: ir.F64, loc }, JSVAL);
-    return operation('construct', [operation('globalGet', [], loc, 'Date'), time], loc);
+    return operation('construct', [globalIn('Date', loc), time], loc);
   }
   /** @type {(check: Function) => boolean} */
   const passes = (check) => check(type, (/** @type {string} */ id) => lowerer.shapes.get(id), (/** @type {string} */ id) => lowerer.unions.get(id));
   const isRefused = type.kind === 'func' ? !passes(ir.canMarshalTypedFuncIntoIsland)
     : type.kind === 'promise' && ir.islandPromisePayloadTag(type.inner) === null;
   if (isError(lowerer, type)) value = lowerer.upcastTo(value, '%Error');
-  else if (!isRefused || !lowerer.dynConvertible(type)) return undefined;
+  else if (!isRefused || !lowerer.dynConvertible(type) || !survivesUnknown(lowerer, type)) return undefined;
   return converted('jsMarshal', converted('dynFrom', value, DYN), JSVAL);
 }
 
@@ -30,34 +47,38 @@ function toPackage(lowerer, value) {
 const caught = (local, loc) => converted('caughtToDyn', { kind: 'varRef', localId: local.id, type: ir.CAUGHT, loc }, DYN);
 
 // A package's type that is joined with another, as fastify's and hono's are, is still the package's.
-lowerFirst('mapTypeOf', (lowerer, type) => {
+keptInNode.push((lowerer, type) => {
   const parts = type.isIntersectionType() ? ts.constituentTypes(type) : [];
   const mapped = parts.map((/** @type {unknown} */ part) => lowerer.mapTypeOf(part)?.kind);
   // A branded string or number is a plain one.
-  return mapped.includes('jsval') && !mapped.includes('string') && !mapped.includes('f64') ? JSVAL : undefined;
+  return mapped.includes('jsval') && !mapped.includes('string') && !mapped.includes('f64');
 });
 
 // A Set or Map of a package's values is one of Node's, as scriptc's cannot hold them.
-lowerFirst('mapTypeOf', (lowerer, type) => {
-  const symbol = type.getSymbol?.();
-  if (!COLLECTIONS.includes(symbol?.name) || !lowerer.isStdlibSymbol(symbol) || !type.isTypeReference()) return undefined;
+keptInNode.push((lowerer, type) => {
+  const symbol = type.getSymbol();
+  if (!COLLECTIONS.includes(symbol?.name) || !lowerer.isStdlibSymbol(symbol) || !type.isTypeReference()) return false;
   const held = lowerer.checker.getTypeArguments(type);
   const kinds = held.map((/** @type {unknown} */ each) => lowerer.mapTypeOf(each)?.kind);
   // Anything else would go in as a copy. So might whatever is `any`.
   const isExact = kinds.every((/** @type {string} */ kind) => ['jsval', 'string', 'f64', 'bool'].includes(kind))
     && !held.some((/** @type {{ flags: number }} */ { flags }) => flags & ts.TypeFlags.Any);
-  return isExact && kinds.includes('jsval') ? JSVAL : undefined;
+  return isExact && kinds.includes('jsval');
 });
 
-lowerFirst('lowerNew', (lowerer, made) => {
-  const name = made.expression.getText();
-  if (!COLLECTIONS.includes(name) || lowerer.isIslandExpr(made.expression)) return undefined;
+/** @type {(lowerer: any, call: any) => Expression | undefined} What has a type that is kept in Node is made there. */
+function madeInNode(lowerer, call) {
+  const maker = builtinValue(lowerer, call.expression);
+  const own = maker && lowerer.typeOf(call);
+  const name = own?.getSymbol()?.name;
   // A bare `new Map()` has its type from where it goes.
-  const types = [lowerer.typeOf(made), lowerer.checker.getContextualType(made)];
-  if (!types.some((type) => COLLECTIONS.includes(type?.getSymbol()?.name) && lowerer.mapTypeOf(type)?.kind === 'jsval')) return undefined;
-  const args = (made.arguments ?? []).map((/** @type {unknown} */ node) => lowerer.jsvalIn(lowerer.lowerExpr(node), node));
-  return operation('construct', [operation('globalGet', [], locOf(made), name), ...args], locOf(made));
-});
+  const types = name ? [own, lowerer.checker.getContextualType(call)] : [];
+  const isInNode = types.some((type) => type?.getSymbol()?.name.endsWith(name) && isKeptInNode(lowerer, type));
+  return maker && isInNode ? callOf(lowerer, maker, call) : undefined;
+}
+
+lowerFirst('lowerNew', madeInNode);
+lowerFirst('lowerExpr', (lowerer, node) => (ts.isCallExpression(node) && ts.isIdentifier(node.expression) ? madeInNode(lowerer, node) : undefined));
 
 // What is read from a package's value stays in Node, even if its type is one that compiled code has too.
 lowerFirst('isIslandExpr', (lowerer, node) => {
@@ -86,6 +107,13 @@ lowerFirst('caughtRead', (lowerer, node, local, loc) => (
   lowerer.mapTypeOf(lowerer.typeOf(node))?.kind === 'jsval' ? converted('jsMarshal', caught(local, loc), JSVAL) : undefined
 ));
 
+// Thrown from Node, a package's error gets the form that `instanceof Error` and a cast expect.
+replaceMethod('lowerStmt', (_, own, node) => {
+  const statement = own(node);
+  const isPackages = statement?.kind === 'throw' && statement.value.type.kind === 'jsval';
+  return isPackages ? { ...statement, value: helperCall('raise', [statement.value], statement.loc) } : statement;
+});
+
 lowerFirst('lowerInstanceOf', (lowerer, { left, right }, loc) => {
   const local = lowerer.caughtLocalOf(left);
   if (!local || !lowerer.isIslandExpr(right)) return undefined;
@@ -107,22 +135,44 @@ lowerFirst('lowerAsExpression', (lowerer, cast) => {
   return fits ? lowerer.coerceInto(cast, lowerer.lowerExpr(cast.expression), type) : undefined;
 });
 
-/** @type {(lowerer: any, node: any) => boolean} Whether it is a package's value, whatever its declared type. */
-function isFromPackage(lowerer, node) {
-  if (ts.isCallExpression(node) || ts.isPropertyAccessExpression(node)) return isFromPackage(lowerer, node.expression);
-  const variable = ts.isIdentifier(node) ? lowerer.peekLocal(node) ?? lowerer.globalOf(node) : undefined;
-  return variable?.type.kind === 'jsval' || lowerer.isIslandExpr(node);
+lowerIfRefused('lowerAsExpression', (lowerer, cast) => (lowerer.isIslandExpr(cast) ? inNode(lowerer, cast.expression) : undefined));
+
+/** @type {(lowerer: any, node: any, value: Expression, crossed: Expression) => Expression} Called wherever a value may have crossed. */
+function afterCrossing(lowerer, node, value, crossed) {
+  if (!node || (value.type.kind === 'jsval') === (crossed.type.kind === 'jsval')) return crossed;
+  // For scriptc a timer is a number, which is of no use in Node.
+  const type = lowerer.checker.getNonNullableType(lowerer.typeOf(node));
+  if (isHandle(lowerer, type) && lowerer.npmInitActions.size > 0) moved.add(type.getSymbol());
+  // Packages tell an async function from one that takes a callback, or that never waits.
+  const isAsync = value.type.ret?.kind === 'promise' && hasModifier(functionAt(lowerer, node), ts.SyntaxKind.AsyncKeyword);
+  return isAsync ? helperCall('markAsync', [crossed], value.loc) : crossed;
 }
 
-// `Promise.all([a(), b()])` and its kin, where a promise is a package's, are left to Node.
-lowerFirst('lowerExpr', (lowerer, call) => {
-  if (!ts.isCallExpression(call) || !ts.isPropertyAccessExpression(call.expression) || call.arguments.length !== 1) return undefined;
-  const [list] = call.arguments;
-  if (!ts.isArrayLiteralExpression(list) || list.elements.some(ts.isSpreadElement)) return undefined;
-  const name = lowerer.stdlibGlobalMember(call.expression, 'Promise');
-  if (!['all', 'allSettled', 'any', 'race'].includes(name)) return undefined;
-  if (!list.elements.some((/** @type {unknown} */ element) => isFromPackage(lowerer, element))) return undefined;
-  const loc = locOf(call);
-  const promises = list.elements.map((/** @type {unknown} */ element) => lowerer.jsvalIn(lowerer.lowerExpr(element), element));
-  return operation('callMethod', [operation('globalGet', [], loc, 'Promise'), operation('arrLit', promises, loc)], loc, name);
+replaceMethod('jsvalIn', (lowerer, own, value, node) => afterCrossing(lowerer, node, value, own(value, node)));
+replaceMethod('coerceInto', (lowerer, own, node, value, expected) => afterCrossing(lowerer, node, value, own(node, value, expected)));
+
+// A function that gives a package's promise cannot be made to give a compiled one, and scriptc would throw at each
+// call. So the type of the place that takes it moves.
+lowerFirst('coerceInto', (lowerer, node, { type }, expected) => {
+  const slot = type.kind === 'func' && armsOf(lowerer, expected).find(({ kind }) => kind === 'func');
+  const isStuck = slot && type.ret.kind === 'jsval' && slot.ret.kind !== 'void' && !lowerer.coercibleValue(JSVAL, slot.ret);
+  const place = isStuck && ts.isExpression(node) && lowerer.checker.getContextualType(node);
+  if (place) moved.add(lowerer.checker.getNonNullableType(place));
+});
+
+// A closure may name a constant before it has its value, as in `const server = app.listen(() => server.close())`.
+// scriptc has that for its own values only.
+replaceMethod('resolveKey', (lowerer, own, symbol, use) => {
+  const found = own(symbol, use);
+  const declaration = !found && use && !lowerer.globalsBySymbol.has(symbol) && lowerer.checker.valueDeclarationOf(symbol);
+  if (!declaration || !ts.isVariableDeclaration(declaration) || !ts.isIdentifier(declaration.name) || !declaration.initializer) return found;
+  const block = lowerer.activeStmtLists.find((/** @type {any} */ { stmts }) => stmts.includes(declaration.parent.parent));
+  if (!block || block.ctx === lowerer.ctx || !lowerer.isIslandExpr(declaration.name)) return found;
+  const [loc, name] = [locOf(declaration), declaration.name.text];
+  const local = { id: `${name}.at${loc.start}`, name, type: JSVAL, mutable: true, boxed: true };
+  block.ctx.locals.push(local);
+  block.frame.set(symbol, local);
+  block.out.push({ kind: 'varDecl', localId: local.id, init: operation('undefLit', [], loc), loc });
+  lowerer.tdzPredeclared.set(symbol, local);
+  return own(symbol, use);
 });

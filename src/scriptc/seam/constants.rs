@@ -33,8 +33,5 @@ thread_local! {
 
 #[inline]
 pub(super) fn constant(address: *const c_char, make: impl FnOnce() -> Value) -> Value {
-    CONSTANTS.with(|constants| {
-        let known = constants.borrow().get(&address.addr()).cloned();
-        known.unwrap_or_else(|| constants.borrow_mut().entry(address.addr()).or_insert_with(make).clone())
-    })
+    CONSTANTS.with(|constants| constants.borrow_mut().entry(address.addr()).or_insert_with(make).clone())
 }

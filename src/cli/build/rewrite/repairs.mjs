@@ -52,29 +52,12 @@ function makeAny(node, edits) {
 /** Each gets the innermost node at the refused place, and makes its change to that or one around it.
  * @satisfies {Record<string, (node: Node, names: ProcessNames, edits: Edits) => void>} */
 const REPAIRS = {
-  /** Node's own console prints a package's value. */
-  printInNode(node, names, edits) {
-    const objectOf = (/** @type {Node} */ call) =>
-      ts.isCallExpression(call) && ts.isPropertyAccessExpression(call.expression) ? call.expression.expression : call;
-    const call = ts.findAncestor(node, (around) => names.isGlobal(objectOf(around), "console"));
-    if (call) edits.replace(objectOf(call), "void (globalThis as any).console");
-  },
-
   /** A package's value stays in Node, where its type would have it copied into compiled code. */
   keepInNode(node, names, edits) {
     let value = node;
     while (ts.isExpression(value.parent) && value.parent.getStart() === node.getStart()) value = value.parent;
     const destination = destinationOf(value, names);
     if (destination) makeAny(destination, edits);
-  },
-
-  /** A callback's parameters have types that cannot cross, as `(error: Error | null)` and most `done` functions do. */
-  keepArgumentsInNode(node, names, edits) {
-    const callback = ts.findAncestor(node, (around) => ts.isFunctionLike(around) && around.getStart() === node.getStart());
-    const parameters = callback && ts.isFunctionLike(callback) ? callback.parameters : names.functionOf(node)?.parameters;
-    for (const parameter of parameters ?? []) {
-      if (!parameter.dotDotDotToken && !(parameter.type && ts.isToken(parameter.type))) makeAny(parameter, edits);
-    }
   },
 
   /** `for await` over a package's stream becomes the calls that it stands for, with the same `await`s. */
