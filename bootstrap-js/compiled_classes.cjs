@@ -1,17 +1,18 @@
 'use strict';
-// Makes the classes and functions whose code is compiled, for `src/scriptc/compiler/moved_classes.mjs`.
+// Makes the classes and functions whose code is compiled, for `moved_classes.mjs` and `receivers.mjs` in
+// `src/scriptc/compiler`.
 
 const { defineProperty, getPrototypeOf, setPrototypeOf } = Object;
 
 /** @typedef {(self: any, ...args: any[]) => unknown} Code A compiled closure. */
-/** @typedef {[kind: string, place: 'instance' | 'static', key: PropertyKey, code: Code | undefined]} Member */
+/** @typedef {[kind: string, place: 'instance' | 'static', key: string, code: Code | undefined]} Member */
 
 const ASYNC_FUNCTION = getPrototypeOf(async () => {});
 
 /** Packages tell by its prototype whether to await a function, or to give it a callback. @param {Function} method */
 const markAsync = (method) => setPrototypeOf(method, ASYNC_FUNCTION);
 
-/** @type {(code: Code, name: PropertyKey) => Function} */
+/** @type {(code: Code, name: string) => Function} */
 function passingThis(code, name) {
   const { [name]: method } = {
     [name](/** @type {unknown[]} */ ...args) {
@@ -54,8 +55,8 @@ function defineClass(name, members, ...bases) {
     },
   } : {
     [name]: class extends bases[0] {
-      // eslint-disable-next-line constructor-super -- the compiled constructor calls it
-      constructor(/** @type {unknown[]} */ ...args) {
+      // @ts-expect-error -- the compiled constructor calls `super`
+      constructor(/** @type {unknown[]} */ ...args) { // eslint-disable-line constructor-super
         // @ts-expect-error -- JavaScript allows `super` in an arrow function, and TypeScript does not
         const callSuper = (/** @type {unknown[]} */ ...given) => initialize(super(...given), fields);
         if (construct) construct(callSuper, ...args);

@@ -38,6 +38,7 @@ const unary = {
   toNumeric: (a) => (typeof a === 'bigint' ? a : +a),
   isTruthy: (a) => !!a,
   isNullish: (a) => a === undefined || a === null,
+  isThenable: (a) => typeof a?.then === 'function',
   /** What `for…in` visits. */
   keysIn(object) {
     const keys = [];

@@ -79,10 +79,10 @@ fn a_refusal_at_the_start_of_a_long_chain_is_reported() {
     let scratch = Scratch::new();
     link_package(&scratch);
     let chain = ".next(1)".repeat(40);
-    let source = scratch
-        .write("app.ts", format!("import {{ js }} from 'kit';\njs('f')(new Date(2020, 0, 1)){chain};"));
+    let source =
+        scratch.write("app.ts", format!("import {{ js }} from 'kit';\njs('f')(Symbol('a')){chain};"));
     let ran = procstate().arg("build").arg(source).arg("-o").arg(scratch.join("app")).run();
-    ran.exits(2).stderr_has("new Date with 3 arguments");
+    ran.exits(2).stderr_has("passing a value of type");
 }
 
 /// Keeping some fifty bytes of each round would show.

@@ -82,23 +82,21 @@ fn supply_defaults(source: &Source, errors: &[Diagnostic<'_>]) -> Result<bool> {
 /// Notes each error that the rewriting can remove. Says whether any is new.
 fn ask_for_repairs(source: &mut Source, errors: &[Diagnostic<'_>]) -> bool {
     let known = source.repairs.len();
-    let has_lost_types = source
-        .repairs
-        .iter()
-        .any(|repair| [KEEP_IN_NODE, ITERATE_IN_NODE].contains(&repair.kind));
+    let has_lost_types =
+        source.repairs.iter().any(|repair| [KEEP_IN_NODE, ITERATE_IN_NODE].contains(&repair.kind));
     for &Diagnostic { file, line, column, message } in errors {
-        let kind = if message.contains("using an 'any' value where") || message.contains("checked cast of 'any'")
-        {
-            KEEP_IN_NODE
-        } else if has_lost_types && message.contains(": Parameter '") && message.contains(IMPLICIT_ANY) {
-            "typeParameter"
-        } else if message.contains("'for await' over this value") {
-            ITERATE_IN_NODE
-        } else if message.contains(": 'readonly [") {
-            "copyTuple"
-        } else {
-            continue;
-        };
+        let kind =
+            if message.contains("using an 'any' value where") || message.contains("checked cast of 'any'") {
+                KEEP_IN_NODE
+            } else if has_lost_types && message.contains(": Parameter '") && message.contains(IMPLICIT_ANY) {
+                "typeParameter"
+            } else if message.contains("'for await' over this value") {
+                ITERATE_IN_NODE
+            } else if message.contains(": 'readonly [") {
+                "copyTuple"
+            } else {
+                continue;
+            };
         source.repairs.insert(Repair { kind, file: file.to_owned(), line, column });
     }
     source.repairs.len() > known

@@ -18,19 +18,16 @@ const CURES: &[(&str, &str)] = &[
         "' module (",
         "make the calls in a .mjs file, and call that file's functions through #island or as a package",
     ),
-    ("'Date' into dynamically", "pass `date.getTime()` or `date.toISOString()`"),
-    ("where 'Date' is expected", "make a compiled date from it, with `new Date(value.getTime() as number)`"),
     (
         "into dynamically-executed",
-        "pass plain data, a function or bytes, such as `[...map]` for a Map or a record of an object's fields",
+        "pass plain data, a function or an instance, such as `[...items]` for a generator",
     ),
     (
         "extending classes not declared",
-        "keep an instance of that class in a field, or write the subclass in a package",
+        "declare the class by a name of its own, as in `class Job extends Base {}`",
     ),
     ("checked cast of 'any'", "leave out the cast, and use the value as it is"),
     ("an 'any' value where", "declare what takes it as `any`, so that the value stays the package's own"),
-    ("of 'any' values", "print it as text, with `${value}` or `JSON.stringify(value)`"),
     ("write of non-string data", "write it as text, with `${value}`"),
     ("'Error.stack'", "compiled errors have no stack, so print `String(error)`"),
     (

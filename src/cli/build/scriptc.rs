@@ -133,7 +133,9 @@ impl Scriptc {
             Some(refusal) => Err(refusal),
             None if NEEDS_DYNAMIC.iter().any(says) => compile(true),
             // A program with packages may use Node's own module, and one without must not load Node.
-            None if says(&UNKNOWN_MODULE) => compile(true).ok().filter(Compiled::imports_packages).ok_or(error),
+            None if says(&UNKNOWN_MODULE) => {
+                compile(true).ok().filter(Compiled::imports_packages).ok_or(error)
+            }
             None => Err(error),
         }
     }
@@ -205,7 +207,9 @@ impl Scriptc {
         for (name, contents) in embedded::compiler_modules() {
             replace(&folder.join(name), contents)?;
         }
-        for (name, is_needed) in [("packages.mjs", options.dynamic), ("json_arguments.mjs", options.manifest.is_some())] {
+        for (name, is_needed) in
+            [("packages.mjs", options.dynamic), ("json_arguments.mjs", options.manifest.is_some())]
+        {
             if is_needed {
                 node.arg("--import").arg(folder.join(name));
             }

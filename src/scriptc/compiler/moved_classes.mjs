@@ -1,5 +1,5 @@
 // A moved class is made in Node when its declaration is reached, by `bootstrap-js/compiled_classes.cjs`. Each of its
-// members is a compiled closure that takes `this` as its first argument.
+// members is a compiled closure.
 import { hasModifier, ir, locOf, lowerFirst, replaceMethod, ts } from './compiler.mjs';
 import { asDeclared, helperCall, operation, text, valueOf } from './expressions.mjs';
 import { callOf, inNode } from './left_to_node.mjs';

@@ -5,7 +5,7 @@
 // Only compiling shows what has to move. So the program is compiled again until nothing more does.
 import { furtherRefusals, Lowerer, lowerFirst, replaceMethod, ts, validateModule } from './compiler.mjs';
 
-/** Types, the symbols of types, parameters and the names of modules. @type {Set<unknown>} */
+/** Types, symbols, parameters, expressions, and the names of modules and records. @type {Set<unknown>} */
 export const moved = new Set();
 
 /** Each says whether a type of the checker's is kept in Node. @type {((lowerer: any, type: any) => unknown)[]} */
@@ -53,10 +53,10 @@ function compileWithCures(first, lowerer = new Lowerer(first.program, first.entr
   const [refusals, further] = [module ? validateModule(module) : diagnostics, furtherRefusals.splice(0)];
   // A program with no package must not load Node.
   if (lowerer.npmEmbedded && refusals.length > 0) {
-    if (process.env.DBG) console.error('PASS', [...refusals, ...further].map((d) => d.loc.start + ' ' + d.message.slice(0, 150)));
     for (const { loc, message } of [...refusals, ...further]) {
       const file = lowerer.program.getSourceFile(loc.file);
-      if (file) cures.forEach((cure) => cure(lowerer, nodeAt(file, loc), message));
+      const node = file && nodeAt(file, loc);
+      if (node?.parent) cures.forEach((cure) => cure(lowerer, node, message));
     }
   }
   return moved.size > known ? compileWithCures(first) : { ...emitted, lowerer, isRefused: refusals.length > 0 };
@@ -71,7 +71,6 @@ replaceMethod('emitReachable', (first) => {
     if (moved.size === needed.length) break;
     const refined = compileWithCures(first);
     if (refined.isRefused) {
-      if (process.env.DBG) console.error('UNDONE');
       moved.clear();
       needed.forEach((each) => moved.add(each));
       return compileWithCures(first);

@@ -1,5 +1,5 @@
 // The operators and statements that scriptc lacks for a package's value, such as `stats.count++` and `switch`.
-import { ir, locOf, lowerFirst, lowerIfRefused, replaceMethod, ts } from './compiler.mjs';
+import { ir, locOf, lowerFirst, lowerIfRefused, replaceMethod, tryLowerExpression, ts } from './compiler.mjs';
 import { asDeclared, converted, helperCall, keeping, operation, text, valueOf } from './expressions.mjs';
 import { inNode, isFromNode } from './left_to_node.mjs';
 import { cures, moved } from './moves.mjs';
@@ -71,6 +71,13 @@ function operate(lowerer, node) {
   if (!operands.some((operand) => isFromNode(lowerer, operand))) return undefined;
   return helperCall(operator, operands.map((operand) => inNode(lowerer, operand)), loc);
 }
+
+// An `unknown` may hold a package's object, for which scriptc's `in` throws.
+lowerFirst('lowerExpr', (lowerer, node) => {
+  const isIn = node.operatorToken?.kind === SyntaxKind.InKeyword && lowerer.npmInitActions.size > 0;
+  if (!isIn || tryLowerExpression(lowerer, node.right)?.type.kind !== 'dyn') return undefined;
+  return asDeclared(lowerer, node, helperCall('in', [inNode(lowerer, node.left), inNode(lowerer, node.right)], locOf(node)));
+});
 
 lowerIfRefused('lowerExpr', (lowerer, node) => {
   const value = operate(lowerer, node);

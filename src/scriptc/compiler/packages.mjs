@@ -2,7 +2,14 @@
 import './flat_records.mjs';
 import './left_to_node.mjs';
 import './resolve_at_run_time.mjs';
+import './kept_types.mjs';
 import './wider_boundary.mjs';
+import './thrown_values.mjs';
+import './early_names.mjs';
 import './operators.mjs';
 import './moved_records.mjs';
-import './cures.mjs';
+import './moved_classes.mjs';
+import './moved_parameters.mjs';
+import './moved_expressions.mjs';
+import './obstacles.mjs';
+import './async_returns.mjs';
