@@ -31,8 +31,8 @@ const binary = {
 /** @type {Record<string, (operand: any) => unknown>} */
 const unary = {
   '~': (a) => ~a,
-  '++': (a) => ++a,
-  '--': (a) => --a,
+  '++': (a) => (typeof a === 'bigint' ? a + 1n : +a + 1),
+  '--': (a) => (typeof a === 'bigint' ? a - 1n : a - 1),
   negate: (a) => -a,
   toNumber: (a) => +a,
   toNumeric: (a) => (typeof a === 'bigint' ? a : +a),

@@ -27,7 +27,7 @@ typedef struct {
   WriteCallback *first_callback, *last_callback;
   /* How the latest write failed, and the failure that is about to be emitted. */
   Code latest, emitting;
-  bool waits_for_queue, console_waits;
+  bool has_ever_failed, waits_for_queue, console_waits;
   /* A write has failed and its tick has not run yet; one of the console's is among those. */
   bool is_failing, console_has_met_failure;
   bool console_listens, has_emitted;
@@ -63,7 +63,7 @@ static void end_failed_write(void *data) {
 static void fail(Stream *stream, const char *code, bool from_console) {
   snprintf(stream->latest, sizeof(Code), "%s", code);
   /* Node's stream knows nothing of a failure from before it loaded. */
-  if (adapter_tell_node && !stream->emitting[0] && strcmp(code, "EPIPE") == 0) {
+  if (adapter_tell_node && !stream->has_ever_failed && strcmp(code, "EPIPE") == 0) {
     char json[48];
     snprintf(json, sizeof json, "{\"fd\":%d,\"fromConsole\":%s}", stream->descriptor, from_console ? "true" : "false");
     adapter_tell_node("meetClosedPipe", json, NULL);
@@ -71,7 +71,7 @@ static void fail(Stream *stream, const char *code, bool from_console) {
   }
   stream->console_has_met_failure |= from_console;
   if (!stream->is_failing) procstate_next_tick(end_failed_write, stream);
-  stream->is_failing = true;
+  stream->is_failing = stream->has_ever_failed = true;
   strcpy(stream->emitting, stream->latest);
 }
 
