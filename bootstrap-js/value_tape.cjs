@@ -37,6 +37,21 @@ function release(slot) {
   if ((slot & 1) === 0) freeSlots.push(slot);
 }
 
+/** @typedef {{ slot: number, value: unknown }} Loan A value that is out of the table, until `value` is undefined. */
+
+/** @type {(slot: number) => Loan | undefined} Nothing if it is out already. */
+function takeOut(slot) {
+  const value = table[slot];
+  table[slot] = undefined;
+  return value === undefined ? undefined : { slot, value };
+}
+
+/** @param {Loan} loan */
+function putBack(loan) {
+  if (loan.value !== undefined) table[loan.slot] = loan.value;
+  loan.value = undefined;
+}
+
 function word() {
   return tape.words[tape.at++] | 0;
 }
@@ -109,4 +124,4 @@ function put(at, value) {
   return putHeld(at, typeof value === 'symbol' ? 5 : 6, value);
 }
 
-module.exports = { MAX_VALUES, operand, operands, page, put, release, store, tape, unattached, word };
+module.exports = { MAX_VALUES, operand, operands, page, put, putBack, release, store, takeOut, tape, unattached, word };

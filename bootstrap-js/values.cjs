@@ -2,7 +2,7 @@
 // Carries out what native code has written on its tape, and calls native functions.
 // A statement's operands are all read before the program's code runs, as that may start a new tape.
 
-const { MAX_VALUES, operand, operands, page, put, release, store, tape, unattached, word } = require('./value_tape.cjs');
+const { MAX_VALUES, operand, operands, page, put, putBack, release, store, takeOut, tape, unattached, word } = require('./value_tape.cjs');
 const { describe, revive } = require('./errors.cjs');
 const { requireInternal } = require('./internals.cjs');
 
@@ -16,6 +16,7 @@ const { parse } = JSON;
  * @property {() => void} call Takes its arguments from the page, and leaves a tape.
  * @property {(standIn: Function) => Function} adopt Takes its id from the page. Answers with an earlier stand-in, if that is alive.
  * @property {() => unknown} attachment
+ * @property {() => Function | undefined} standInOf Takes its id from the page.
  */
 
 /** @type {Core} */
@@ -37,6 +38,29 @@ function sweepAfterCollection() {
   awaitsCollection = true;
 }
 
+/** @typedef {Parameters<typeof putBack>[0]} Loan */
+
+/** As `this`, it has a stand-in keep a loan until it is next called. No program can get hold of it. */
+const KEEP = {};
+
+/**
+ * Hands values from the table to the functions that alone can reach them. See `src/value/cycles.rs`.
+ * @param {number[]} pairs A slot and an id, in the order of the slots.
+ */
+function entrust(pairs) {
+  // Looked up first, so that a full stack cannot lose a value.
+  const standIns = pairs.filter((_, at) => at % 2 === 1).map((id) => {
+    page[0] = id;
+    return core.standInOf();
+  });
+  let loan;
+  for (let at = 0; at < pairs.length; at += 2) {
+    if (pairs[at] !== pairs[at - 2]) loan = takeOut(pairs[at]);
+    const standIn = standIns[at / 2];
+    if (loan && standIn) apply(standIn, KEEP, [loan]);
+  }
+}
+
 /**
  * The function that JavaScript sees in place of a native one.
  * @param {number} id
@@ -44,8 +68,21 @@ function sweepAfterCollection() {
  * @param {number} limit It has no use for more arguments than this.
  */
 function standInFor(id, length, limit) {
-  /** @param {unknown[]} args */
+  /** @type {Loan[] | undefined} */
+  let loans;
+  /**
+   * @this {unknown}
+   * @param {any[]} args
+   */
   function nativeFunction(...args) {
+    if (this === KEEP) {
+      loans = loans === undefined ? args : args.concat(loans.filter(({ value }) => value !== undefined));
+      return undefined;
+    }
+    if (loans !== undefined) {
+      loans.forEach(putBack);
+      loans = undefined;
+    }
     const count = args.length < limit ? args.length : limit;
     page[0] = id;
     page[1] = count;
@@ -140,14 +177,15 @@ function run() {
       case 16: return bytesOf(operand());
       case 17: return require(operand());
       case 18: return revive(operand());
-      default: throw revive(operand()); // node-do-not-add-exception-line
+      case 19: throw revive(operand()); // node-do-not-add-exception-line
+      default: return entrust(operands(count));
     }
   }
 }
 
-/** @type {(call: Core['call'], adopt: Core['adopt'], attachment: Core['attachment']) => void} */
-function connect(call, adopt, attachment) {
-  core = { call, adopt, attachment };
+/** @type {(call: Core['call'], adopt: Core['adopt'], attachment: Core['attachment'], standInOf: Core['standInOf']) => void} */
+function connect(call, adopt, attachment, standInOf) {
+  core = { call, adopt, attachment, standInOf };
   tape.attachment = attachment;
 }
 

@@ -85,13 +85,23 @@ fn a_refusal_at_the_start_of_a_long_chain_is_reported() {
     ran.exits(2).stderr_has("passing a value of type");
 }
 
+#[track_caller]
+fn leaves_no_growth(fixture: &str, rounds: &str) {
+    let scratch = Scratch::new();
+    let binary = build(&scratch, &fs::read_to_string(repo(fixture)).unwrap());
+    // With room to spare, V8 lets its heap grow for a long time before it collects.
+    let small_heap = "--max-semi-space-size=1 --max-old-space-size=24";
+    let ran = Command::new(binary).arg(rounds).env("NODE_OPTIONS", small_heap).run().exits(0);
+    assert!(ran.stdout.trim().parse::<i32>().unwrap() < 5, "{ran}");
+}
+
 /// Keeping some fifty bytes of each round would show.
 #[test]
 fn objects_closures_promises_and_errors_leave_no_growth() {
-    let scratch = Scratch::new();
-    let binary = build(&scratch, &fs::read_to_string(repo("tests/fixtures/churn.ts")).unwrap());
-    // With room to spare, V8 lets its heap grow for a long time before it collects.
-    let small_heap = "--max-semi-space-size=1 --max-old-space-size=24";
-    let ran = Command::new(binary).arg("200000").env("NODE_OPTIONS", small_heap).run().exits(0);
-    assert!(ran.stdout.trim().parse::<i32>().unwrap() < 5, "{ran}");
+    leaves_no_growth("tests/fixtures/churn.ts", "200000");
+}
+
+#[test]
+fn a_listener_that_uses_its_own_emitter_is_freed_with_it() {
+    leaves_no_growth("tests/fixtures/cycles.ts", "100000");
 }

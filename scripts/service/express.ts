@@ -11,8 +11,12 @@ function answer(response: any, text: string): void {
 }
 
 const app = express();
-app.use((_request: any, _response: any, next: any) => {
+app.use((request: any, response: any, next: any) => {
   accepted += 1;
+  // As a request log does. The response holds this closure, which holds the response.
+  response.on("finish", () => {
+    if (response.statusCode !== 200) console.error(`${request.url}: ${response.statusCode}`);
+  });
   next();
 });
 app.get("/:number", async (request: any, response: any) => {

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::crossing::Connection;
+use super::cycles::Part;
 use super::handle::{Kind, Value};
 use super::lent::{self, Closure};
 use super::tape::{Definition, Operand, Slot};
@@ -18,6 +19,8 @@ pub(crate) struct Signature {
     pub length: u32,
     /// Whether arguments past `length` are left out.
     pub drops_surplus: bool,
+    /// The closure's memory, if it can be searched for cycles.
+    pub part: Option<Part>,
 }
 
 impl Value {
@@ -40,10 +43,8 @@ impl Value {
     }
 
     pub(crate) fn function_with(signature: Signature, closure: Closure) -> Self {
-        if let Some(connection) = Connection::existing().filter(|_| lent::sweep_is_due()) {
-            connection.sweep();
-        }
-        let id = lent::lend(&closure, signature.identity) as f64;
+        Connection::existing().inspect(|connection| connection.tidy());
+        let id = lent::lend(&closure, signature.identity, signature.part) as f64;
         let limit = if signature.drops_surplus { signature.length } else { i32::MAX as u32 };
         let operands = [id, signature.length.into(), limit.into()].map(Operand::number);
         Self::in_slot(Kind::Function, Slot::define(Definition::Function, operands))

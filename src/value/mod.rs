@@ -6,6 +6,8 @@
 //! `bootstrap-js/values.cjs` carry it out.
 
 pub(crate) mod crossing;
+#[cfg_attr(not(feature = "capi"), allow(dead_code))]
+pub(crate) mod cycles;
 pub(crate) mod functions;
 pub(crate) mod handle;
 pub(crate) mod island;

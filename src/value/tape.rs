@@ -39,6 +39,8 @@ pub(crate) enum Operation {
     Revive,
     /// Throws it.
     Rethrow,
+    /// Pairs of a slot and the id of a closure. See `cycles.rs`.
+    Entrust,
 }
 
 const RELEASE: f64 = 0.0;

@@ -52,6 +52,14 @@ typedef scriptc_core_value (*scriptc_core_callback)(void *data,
                                                     const scriptc_core_value *arguments,
                                                     bool *threw);
 
+// A closure, or something that one holds.
+typedef struct scriptc_core_part {
+  // Null for none. Unless it is a value, it starts with its count of references, as a `size_t`.
+  void *address;
+  // 0 for a value. The others are the adapter's.
+  uint32_t kind;
+} scriptc_core_part;
+
 // What a compiled function looks like to JavaScript.
 typedef struct scriptc_core_signature {
   // Functions of one identity are one to JavaScript, unless it is null. `data` must keep this address in use.
@@ -59,7 +67,12 @@ typedef struct scriptc_core_signature {
   uint32_t length;
   // Whether it takes more arguments than `length`.
   bool variadic;
+  // What `data` holds one reference to, so that a cycle through it can be freed.
+  struct scriptc_core_part part;
 } scriptc_core_signature;
+
+// Sets `held` to what `part` holds at `index`, or returns false if that is past the last.
+typedef bool (*scriptc_core_open)(struct scriptc_core_part part, size_t index, struct scriptc_core_part *held);
 
 // Copies text or bytes into an object of the runtime's.
 typedef void *(*scriptc_core_copy)(const uint8_t *data, size_t length);
@@ -212,6 +225,8 @@ scriptc_core_value scriptc_core_function(scriptc_core_callback callback,
 
 // A pending promise, and its function `settle(fulfilled, value)`.
 scriptc_core_value scriptc_core_promise(scriptc_core_value *settle);
+
+void scriptc_core_open_parts_with(scriptc_core_open open);
 
 procstate_kind scriptc_core_kind_of(scriptc_core_borrowed value);
 

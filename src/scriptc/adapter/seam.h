@@ -42,6 +42,10 @@ void seam_add_error_fields(const procstate_thrown *original, ScrDyn *unknown);
 /* Ends a call from JavaScript: `result`, or else the pending exception. */
 ScrJsval *seam_return(ScrJsval *result, bool *threw);
 
+/* The kinds of scriptc_core_part. */
+enum { PART_VALUE, PART_BOX, PART_CLOSURE, PART_UNKNOWN };
+bool seam_open_part(scriptc_core_part part, size_t index, scriptc_core_part *held);
+
 /* The payload of a promise that went through `unknown`, beside scriptc's own SCR_ISLP_ tags. */
 enum { SEAM_PAYLOAD_UNKNOWN = -1 };
 

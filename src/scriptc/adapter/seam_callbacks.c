@@ -45,7 +45,8 @@ ScrJsval *scr_jsval_from_closure(ScrClosure *closure, int arity, ScrJsval *(*ada
   uint32_t parameters = (uint32_t)(arity < 0 ? -arity - 1 : arity);
   Callback *callback = seam_allocate(sizeof *callback);
   *callback = (Callback){scr_closure_retain(closure), adapt, parameters, arity < 0};
-  return scriptc_core_function(call, release_callback, callback, (scriptc_core_signature){closure, parameters, arity < 0});
+  scriptc_core_signature signature = {closure, parameters, arity < 0, {closure, PART_CLOSURE}};
+  return scriptc_core_function(call, release_callback, callback, signature);
 }
 
 static ScrJsval *array_of(ScrArr *array) {

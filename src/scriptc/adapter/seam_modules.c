@@ -6,6 +6,7 @@ void scr_island_modules(const ScrIslandModule *modules, size_t module_count, con
                         size_t edge_count) {
   (void)modules, (void)module_count, (void)edges, (void)edge_count;
   adapter_add_fields = seam_add_error_fields;
+  scriptc_core_open_parts_with(seam_open_part);
 }
 
 ScrJsval *scr_jsval_import_dyn(const ScrStr *key) {

@@ -123,7 +123,7 @@ static ScrJsval *from_unknown(const ScrDyn *unknown, int depth) {
     case SCR_DYN_PROMISE: return scr_jsval_from_promise(scr_promise_retain(unknown->v.promise), SEAM_PAYLOAD_UNKNOWN);
     case SCR_DYN_FUNC:
       return scriptc_core_function(call_boxed, scr_dyn_release_v, scr_dyn_retain(shared),
-                                   (scriptc_core_signature){unknown->v.fn.clo, unknown->v.fn.arity, true});
+                                   (scriptc_core_signature){unknown->v.fn.clo, unknown->v.fn.arity, true, {shared, PART_UNKNOWN}});
     case SCR_DYN_TYPED_REF: {
       ScrDyn *fields = scr_dyn_typed_ref_materialize(unknown);
       ScrJsval *value = fields ? from_unknown(fields, depth) : NULL;

@@ -1,6 +1,6 @@
 // A moved class is made in Node when its declaration is reached, by `bootstrap-js/compiled_classes.cjs`. Each of its
 // members is a compiled closure.
-import { hasModifier, ir, locOf, lowerFirst, replaceMethod, ts } from './compiler.mjs';
+import { hasModifier, ir, locOf, lowerFirst, replaceMethod, ts, walk } from './compiler.mjs';
 import { asDeclared, helperCall, operation, text, valueOf } from './expressions.mjs';
 import { callOf, inNode } from './left_to_node.mjs';
 import { moveModuleOf, variableInNode } from './moved_modules.mjs';
@@ -57,6 +57,29 @@ refinements.push((lowerer) => {
   for (const { decl, def } of lowerer.classes.values()) {
     const hasFields = decl?.members.some((/** @type {any} */ member) => ts.isPropertyDeclaration(member) && member.name.text !== 'name');
     if (hasFields && lowerer.errorHierarchyClassOf(def.name)) moveClass(lowerer, symbolOf(lowerer, decl));
+  }
+});
+
+/** @type {(lowerer: any, node: any) => boolean} Whether it is a function that uses `this`, or was taken from it. */
+function keepsThis(lowerer, node) {
+  let found = false;
+  walk(node, ({ kind }) => { found ||= kind === SyntaxKind.ThisKeyword; });
+  return found && lowerer.checker.getCallSignatures(lowerer.typeOf(node)).length > 0;
+}
+
+// An instance that keeps a socket and listens to it is in a cycle, which could not be freed through a compiled object.
+refinements.push((lowerer) => {
+  for (const { decl } of lowerer.classes.values()) {
+    const fieldTypes = decl?.members.filter(ts.isPropertyDeclaration).flatMap((/** @type {any} */ { name }) => {
+      const type = lowerer.typeOf(name);
+      return type.isUnionType() ? ts.constituentTypes(type) : [type];
+    });
+    if (!fieldTypes) continue;
+    walk(decl, (call) => {
+      const receiver = ts.isCallExpression(call) && ts.isPropertyAccessExpression(call.expression) && call.expression.expression;
+      if (!receiver || !fieldTypes.includes(lowerer.typeOf(receiver)) || !lowerer.isIslandExpr(receiver)) return;
+      if (call.arguments.some((/** @type {any} */ each) => keepsThis(lowerer, each))) moveClass(lowerer, symbolOf(lowerer, decl));
+    });
   }
 });
 

@@ -7,5 +7,6 @@
 
 mod constants;
 mod making;
+mod parts;
 mod using;
 mod word;
