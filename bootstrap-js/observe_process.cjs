@@ -23,7 +23,7 @@ let reached;
  */
 function callSite() {
   for (const { scriptName, lineNumber, columnNumber } of getCallSites(FRAMES_SEARCHED)) {
-    if (!scriptName || scriptName.startsWith('node:') || scriptName.startsWith('procstate:')) continue;
+    if (!scriptName || !lineNumber || scriptName.startsWith('node:') || scriptName.startsWith('procstate:')) continue;
     const file = scriptName.startsWith('file:///') ? fileURLToPath(scriptName) : scriptName;
     return `${file}:${lineNumber}:${columnNumber}`;
   }

@@ -76,7 +76,7 @@ function placeAmong(frames) {
     if (isNearest && FOR_NATIVE_CODE.test(name)) return { isNative: true };
     isNearest = false;
     const isPackage = name.includes('/node_modules/');
-    if (name.startsWith('procstate:') || (isPackage && site !== undefined)) continue;
+    if (name.startsWith('procstate:') || !frames[i].getLineNumber() || (isPackage && site !== undefined)) continue;
     const here = `${pathOf(name)}:${frames[i].getLineNumber()}:${frames[i].getColumnNumber()}`;
     isDirect ||= i === 0;
     if (!isPackage) return site === undefined ? { site: here, isDirect } : { site, via: here, isDirect };

@@ -119,17 +119,29 @@ function newPromise(slot) {
   });
 }
 
+/** The last step of each call that native code makes. */
+let caller = { apply, construct };
+
+/**
+ * Has those calls seem to come from a file. Its frame has no line, so it is never given as a place in the program.
+ * @param {string} filename
+ */
+function callFrom(filename) {
+  const source = 'return { apply: (f, self, args) => apply(f, self, args), construct: (f, args) => construct(f, args) }';
+  caller = require('vm').compileFunction(source, ['apply', 'construct'], { filename, lineOffset: -1 })(apply, construct);
+}
+
 /** @type {(receiver: any, key: PropertyKey, args: unknown[]) => unknown} */
 function callMethod(receiver, key, args) {
   const method = receiver[key];
   if (typeof method !== 'function') throw new TypeError(`${String(key)} is not a function`);
-  return apply(method, receiver, args);
+  return caller.apply(method, receiver, args);
 }
 
 /** @type {(target: unknown, receiver: unknown, args: unknown[]) => unknown} */
 function call(target, receiver, args) {
   if (typeof target !== 'function') throw new TypeError(`${target === null ? null : typeof target} is not a function`);
-  return apply(target, receiver, args);
+  return caller.apply(target, receiver, args);
 }
 
 /** @type {(object: any, key: PropertyKey, value: unknown) => void} */
@@ -172,7 +184,7 @@ function run() {
       case 11: return set(operand(), operand(), operand());
       case 12: return call(operand(), operand(), operands(count - 2));
       case 13: return callMethod(operand(), operand(), operands(count - 2));
-      case 14: return construct(operand(), operands(count - 1));
+      case 14: return caller.construct(operand(), operands(count - 1));
       case 15: return String(operand());
       case 16: return bytesOf(operand());
       case 17: return require(operand());
@@ -203,4 +215,4 @@ function callFromNativeCode() {
   return result;
 }
 
-module.exports = { callFromNativeCode, connect, page };
+module.exports = { callFrom, callFromNativeCode, connect, page };

@@ -1,0 +1,10 @@
+// A package reads its caller's file from the stack, and looks for a module from that folder.
+import pino from "pino";
+import { js } from "kit";
+
+const folderOfCaller = "process.getBuiltinModule('path').basename(process.getBuiltinModule('path').dirname(process.getBuiltinModule('util').getCallSites()[1].scriptName))";
+const tools: any = js(`({ find() { return ${folderOfCaller}; }, Finder: class { constructor() { this.folder = ${folderOfCaller}; } } })`);
+const find: any = tools.find;
+console.log(`${find()} ${tools.find()} ${new tools.Finder().folder}`);
+
+pino({ base: null, timestamp: false, transport: { target: "./shouting-transport.island.mjs" } }).info("hello");
