@@ -7,4 +7,7 @@ const tools: any = js(`({ find() { return ${folderOfCaller}; }, Finder: class { 
 const find: any = tools.find;
 console.log(`${find()} ${tools.find()} ${new tools.Finder().folder}`);
 
+// Others are given `import.meta`.
+console.log(`${js("(meta) => meta.url.endsWith('caller.ts') && meta.filename.startsWith(meta.dirname)")(import.meta)}`);
+
 pino({ base: null, timestamp: false, transport: { target: "./shouting-transport.island.mjs" } }).info("hello");

@@ -38,3 +38,8 @@ export class Counter {
   describe(): string;
   static make(): Counter;
 }
+export interface Labels {
+  [key: string]: string;
+}
+export function labels(): Labels;
+export function words(text: string): string[];

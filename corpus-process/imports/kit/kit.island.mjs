@@ -31,3 +31,5 @@ export class Counter {
   describe() { return `${this.kind()} ${this.count}`; }
   static make() { return new this(9); }
 }
+export const labels = () => ({ name: "kit" });
+export const words = (text) => text.split(" ");

@@ -11,7 +11,7 @@ export function moveParameters(lowerer, { parameters }) {
 }
 
 /** @type {(lowerer: any, node: any) => boolean} Whether it starts from a package's value. */
-const startsInNode = (lowerer, node) => lowerer.isIslandExpr(node) || (isLink(node) && startsInNode(lowerer, node.expression));
+export const startsInNode = (lowerer, node) => lowerer.isIslandExpr(node) || (isLink(node) && startsInNode(lowerer, node.expression));
 
 // A callback may be refused for what it does with the copy of an argument.
 cures.push((lowerer, node) => {

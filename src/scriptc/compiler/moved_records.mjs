@@ -99,7 +99,8 @@ function isLentToPackage(lowerer, name, lastUses) {
 
 refinements.push((lowerer, module) => {
   const { checker } = lowerer;
-  const arriving = new Set([...partsOf(lowerer, typesMadeBy(module, 'jsExit'))].filter(({ fields }) => fields).map(keyOfShape));
+  const copies = partsOf(lowerer, typesMadeBy(module, 'jsExit'));
+  const arriving = new Set([...copies].filter(({ fields }) => fields).map(keyOfShape));
   /** @type {(node: any, isWanted: (key: string) => boolean) => void} */
   const moveRecordsOf = (node, isWanted) => {
     const type = lowerer.typeOf(node);
@@ -113,6 +114,9 @@ refinements.push((lowerer, module) => {
     const names = [];
     walk(file, (node) => {
       if (ts.isIdentifier(node)) names.push(node);
+      // scriptc aborts at a key that a compiled `Record<string, string>` lacks.
+      const shape = isPart(node) && lowerer.shapes.get(lowerer.mapTypeOf(lowerer.typeOf(node.expression))?.shapeId);
+      if (copies.has(shape) && shape.indexValue && shape.indexValue.kind !== 'dyn') moveRecordsOf(node.expression, () => true);
       for (const value of exposedBy(node)) {
         moveRecordsOf(value, (key) => arriving.has(key));
         if (ts.isIdentifier(value) && copiedArrays.has(checker.getSymbolAtLocation(value))) moved.add(checker.getSymbolAtLocation(value));

@@ -17,6 +17,9 @@ export const isKeptInNode = (lowerer, type) => keptInNode.some((isKept) => isKep
 /** Each may move something that would have a refused node compile. @type {((lowerer: any, node: any, message: string) => void)[]} */
 export const cures = [];
 
+/** Each may move something once no cure does. @type {(() => void)[]} */
+export const lastResorts = [];
+
 /**
  * Each may move something that has compiled, but would not behave as in Node. That is undone if the program no
  * longer compiles.
@@ -58,6 +61,7 @@ function compileWithCures(first, lowerer = new Lowerer(first.program, first.entr
       const node = file && nodeAt(file, loc);
       if (node?.parent) cures.forEach((cure) => cure(lowerer, node, message));
     }
+    if (moved.size === known) lastResorts.forEach((resort) => resort());
   }
   return moved.size > known ? compileWithCures(first) : { ...emitted, lowerer, isRefused: refusals.length > 0 };
 }

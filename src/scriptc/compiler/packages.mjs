@@ -11,5 +11,6 @@ import './moved_records.mjs';
 import './moved_classes.mjs';
 import './moved_parameters.mjs';
 import './moved_expressions.mjs';
+import './missing_keys.mjs';
 import './obstacles.mjs';
 import './async_returns.mjs';

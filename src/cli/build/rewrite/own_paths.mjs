@@ -4,9 +4,11 @@
 import { dirname, join, relative } from "node:path";
 import { ts } from "./typescript.mjs";
 
-/** The member of `import.meta` that `node` reads, if any. @param {Node | undefined} node */
-const metaMember = (node) =>
-  node && ts.isPropertyAccessExpression(node) && node.expression.getText() === "import.meta" ? node.name.text : undefined;
+/** The member of `import.meta` that `node` reads, or "*" if it takes the whole object. @param {Node} node */
+function metaMember(node) {
+  if (ts.isPropertyAccessExpression(node)) return node.expression.getText() === "import.meta" ? node.name.text : undefined;
+  return ts.isMetaProperty(node) && node.getText() === "import.meta" && !ts.isPropertyAccessExpression(node.parent) ? "*" : undefined;
+}
 
 /** Edits `node` if it is such a path. Says whether it was.
  * @param {Node} node @param {string} entry The main module. @param {Edits} edits @param {Helper} paths */
@@ -19,16 +21,21 @@ export function followBundle(node, entry, edits, paths) {
   if (ts.isCallExpression(parent) && parent.expression.getText().endsWith("createRequire")) return false;
 
   const own = relative(dirname(entry), file.fileName);
-  const replace = (/** @type {Node} */ whole, /** @type {string} */ method, /** @type {string} */ path, end = "") => {
-    edits.replace(whole, `${paths.name}.${method}(${JSON.stringify(dirname(entry))}, ${JSON.stringify(path)})${end}`);
+  /** @type {(method: string, path: string) => string} */
+  const call = (method, path) => `${paths.name}.${method}(${JSON.stringify(dirname(entry))}, ${JSON.stringify(path)})`;
+  const replace = (/** @type {Node} */ whole, /** @type {string} */ text) => {
+    edits.replace(whole, text);
     return true;
   };
-  if (member === "filename") return replace(node, "path", own);
-  if (member === "dirname") return replace(node, "path", dirname(own));
+  const [filename, folder, url] = [call("path", own), call("path", dirname(own)), `${call("url", own)}.href`];
+  const cast = /\.m?ts$/.test(file.fileName) ? " as any" : "";
+  if (member === "*") return replace(node, `({ dirname: ${folder}, filename: ${filename}, url: ${url} }${cast})`);
+  if (member === "filename") return replace(node, filename);
+  if (member === "dirname") return replace(node, folder);
   if (member !== "url") return false;
-  if (!ts.isNewExpression(parent) || parent.arguments?.[1] !== node) return replace(node, "url", own, ".href");
+  if (!ts.isNewExpression(parent) || parent.arguments?.[1] !== node) return replace(node, url);
   // scriptc has no `new URL` with a base that is not known at the build.
   const [address] = parent.arguments;
   const isPlainPath = ts.isStringLiteralLike(address) && /^[^/][^:?#%\\]*$/.test(address.text);
-  return isPlainPath && replace(parent, "url", join(dirname(own), address.text.replace(/(^|\/)\.\.?$/, "$&/")));
+  return isPlainPath && replace(parent, call("url", join(dirname(own), address.text.replace(/(^|\/)\.\.?$/, "$&/"))));
 }
