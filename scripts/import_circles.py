@@ -40,10 +40,10 @@ def expand(tree: str) -> Iterator[list[str]]:
 
 
 class Crates:
-    """The library, and the command in src/cli."""
+    """The library and the command, whose layers share the folder src."""
 
     def __init__(self) -> None:
-        files = [file for file in SOURCE.rglob("*.rs") if not file.name.endswith("tests.rs")]
+        files = [file for file in SOURCE.rglob("*.rs") if not file.name.endswith(("tests.rs", "main.rs"))]
         self.code = {module_of(f): INLINE_TESTS.sub("", NOT_CODE.sub("", f.read_text())) for f in files}
         self.exports = {
             (module, path[-1]): path
@@ -59,7 +59,7 @@ class Crates:
             return None
         for name in path:
             if name == "crate":
-                module = ("cli",) if module[:1] == ("cli",) else ()
+                module = ()
             elif name == "super":
                 module = module[:-1]
             elif (*module, name) in self.code:

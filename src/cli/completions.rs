@@ -2,7 +2,7 @@
 
 use clap_complete::Shell;
 
-use crate::Status;
+use crate::support::status::Status;
 
 /// Print a completion script for a shell
 #[derive(clap::Args)]

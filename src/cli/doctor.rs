@@ -7,9 +7,11 @@ use procstate::internal::{Installation, PINNED_NODE, SetupError, Tool, cache_dir
 use rustix::process::{PidfdFlags, getpid, pidfd_open};
 use serde::Serialize;
 
-use crate::runner::{End, Runner, TimeLimit};
-use crate::terminal::{BAD, BOLD, DIM, GOOD, WARN, safe_lines};
-use crate::{Status, build, terminal};
+use crate::cases::runner::{End, Runner, TimeLimit};
+use crate::compile;
+use crate::support::status::Status;
+use crate::support::terminal;
+use crate::support::terminal::{BAD, BOLD, DIM, GOOD, WARN, safe_lines};
 
 /// Say which Node, bridge, compiler and kernel features are in use, and what is missing
 #[derive(clap::Args)]
@@ -94,8 +96,8 @@ fn examine() -> Vec<Finding> {
         }
     }
     add("c++", describe_tool(&cxx_compiler(), will_build));
-    add("cc", describe_tool(&build::c_compiler(), false));
-    add("cargo", describe_tool(&build::library::cargo(), false));
+    add("cc", describe_tool(&compile::c_compiler(), false));
+    add("cargo", describe_tool(&compile::library::cargo(), false));
     add("python", describe_tool(&python(), will_install));
     add("kernel", describe_kernel());
     add("pidfd", describe_pidfd());

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::build::island_files;
-use crate::package_json::{FOLDER, Package, SPECIFIER};
-use crate::{Status, terminal};
+use crate::compile::island_files;
+use crate::support::package_json::{FOLDER, Package, SPECIFIER};
+use crate::support::status::Status;
+use crate::support::terminal;
 
 /// Set up `#island` in the current folder, so that one .ts file runs in Node and compiles with scriptc
 #[derive(clap::Args)]

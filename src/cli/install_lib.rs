@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::build::{C_CURE, c_compiler, embedded, library};
-use crate::files::replace;
-use crate::{Status, terminal};
+use crate::compile::{C_CURE, c_compiler, embedded, library};
+use crate::support::files::replace;
+use crate::support::status::Status;
+use crate::support::terminal;
 
 /// The number is `PROCSTATE_ABI_VERSION`.
 const SONAME: &str = "libprocstate.so.1";

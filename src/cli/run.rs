@@ -3,7 +3,9 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use crate::{Status, scenario, terminal};
+use crate::cases::scenario;
+use crate::support::status::Status;
+use crate::support::terminal;
 
 /// Node's status when it cannot find the program.
 const NO_SUCH_PROGRAM: i32 = 1;

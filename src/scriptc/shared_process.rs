@@ -1,4 +1,4 @@
-//! The adapter's way to `bootstrap-js/compiled_process.cjs`, which makes stdin and warnings one for both sides.
+//! The adapter's way to `src/compile/in_binary/compiled_process.cjs`, which makes stdin and warnings one for both sides.
 
 use std::cell::{Cell, OnceCell};
 use std::ffi::{c_char, c_void};

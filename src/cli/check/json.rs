@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::report::{Report, tally};
-use crate::case::Verdict;
-use crate::runner::Runner;
+use crate::cases::Verdict;
+use crate::cases::runner::Runner;
 
 /// `columns` holds the reports of procstate, or of each runtime in its place.
 pub fn document(columns: &[Vec<Report<'_>>], runner: &Runner, repeat: u32) -> Value {

@@ -9,8 +9,8 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use quick_xml::{ElementWriter, Writer};
 
 use super::report::{Report, Standing};
-use crate::case::Case;
-use crate::terminal::{safe, safe_path};
+use crate::cases::Case;
+use crate::support::terminal::{safe, safe_path};
 
 const NAME: &str = "procstate check";
 

@@ -14,9 +14,10 @@ use std::time::Instant;
 use anyhow::{Context, ensure};
 use procstate::internal::interrupt;
 
-use crate::case::{self, Case, Marks, OtherRuntime};
-use crate::runner::{Jobs, Runner, TimeLimit, parallel_map};
-use crate::{Status, terminal};
+use crate::cases::runner::{Jobs, Runner, TimeLimit, parallel_map};
+use crate::cases::{self, Case, Marks, OtherRuntime};
+use crate::support::status::Status;
+use crate::support::terminal;
 use report::{Report, Standing};
 use shard::Shard;
 
@@ -71,7 +72,7 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> anyhow::Result<Status> {
-    let mut cases = case::discover(&args.paths)?;
+    let mut cases = cases::discover(&args.paths)?;
     ensure!(
         !cases.is_empty(),
         "found no case: a case is a .case.toml, .js, .cjs, .mjs, .ts or .scenario.json file, but not an island module"
@@ -148,9 +149,9 @@ fn check<'a>(case: &'a Case, runtime: Option<&'a OtherRuntime>, args: &Args, run
         if is_command && runtime.is_some() {
             Ok(None)
         } else if args.bless && case.is_case_file() && marks.known_divergence.is_none() {
-            case::bless(case, &definition, runner, runtime).map(Some)
+            cases::bless(case, &definition, runner, runtime).map(Some)
         } else {
-            case::judge(&definition.plan(runner, runtime)?, runner, args.repeat).map(Some)
+            cases::judge(&definition.plan(runner, runtime)?, runner, args.repeat).map(Some)
         }
     });
     Report { case, runtime, is_command, marks, judgement, time: started.elapsed() }

@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use anstyle::Style;
 
-use crate::case::{
+use crate::cases::{
     Case, Expected, Judgement, Marks, OtherRuntime, Verdict, describe_difference, describe_shortfall,
     describe_unfinished,
 };
-use crate::terminal::{BAD, DIM, GOOD, WARN, safe, safe_lines, safe_path};
+use crate::support::terminal::{BAD, DIM, GOOD, WARN, safe, safe_lines, safe_path};
 
 pub struct Report<'a> {
     pub case: &'a Case,

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::case::Case;
+use crate::cases::Case;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shard {

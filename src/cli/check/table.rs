@@ -5,7 +5,7 @@ use std::iter::once;
 use anstyle::Style;
 
 use super::report::{Report, Standing};
-use crate::terminal::{BOLD, safe_path};
+use crate::support::terminal::{BOLD, safe_path};
 
 type Row = Vec<(Style, String)>;
 

@@ -17,9 +17,10 @@ use self::observe::{MAX_EVENTS, Observation, Observed};
 use self::parting::{Both, Parting};
 use self::timeline::Timeline;
 pub use self::words::quoted;
-use crate::case::{self, Case, Definition, Kind, Marks, Oracle, Plan, Program, Verdict};
-use crate::runner::{End, Invocation, Outcome, Runner, TimeLimit};
-use crate::{Status, terminal};
+use crate::cases::runner::{End, Invocation, Outcome, Runner, TimeLimit};
+use crate::cases::{self, Case, Definition, Kind, Marks, Oracle, Plan, Program, Verdict};
+use crate::support::status::Status;
+use crate::support::terminal;
 
 const AFTER_HELP: &str = "\
 Exits 0 when both agree, 1 when they part, and 2 on a usage or set-up error or when Node itself varies.
@@ -177,7 +178,7 @@ fn prepare(
     if stock {
         definition.install_packages(runner)?;
         let observer = include_str!("observers/stock_scriptc.c");
-        let (plain, observed) = crate::build::observed::binaries(&program.path, observer, scratch)?;
+        let (plain, observed) = crate::compile::observed::binaries(&program.path, observer, scratch)?;
         let driving = |binary| definition.driving(Invocation::new(binary));
         return Ok((driving(plain), Observed::stock(driving(observed))));
     }
@@ -200,16 +201,16 @@ fn run_unobserved(
     } else {
         let oracle = Oracle::Node(sides.node.clone());
         let plan = Plan { subject: sides.subject.clone(), oracle, marks: marks.clone(), _scratch: None };
-        let judgement = case::judge(&plan, runner, 1)?;
+        let judgement = cases::judge(&plan, runner, 1)?;
         let node = judgement.on_node().context("Node did not run")?.clone();
         let other = judgement.differing.unwrap_or_else(|| node.clone());
         if judgement.verdict == Verdict::NodeVaries {
-            let difference = case::describe_difference(("one run", &node), ("another", &other));
+            let difference = cases::describe_difference(("one run", &node), ("another", &other));
             bail!("Node itself varies on it:\n{}", plain(difference));
         }
         Both { subject: other, node }
     };
-    ensure!(outcomes.node.stuck.is_none(), "{}", plain(case::describe_unfinished("Node", &outcomes.node)));
+    ensure!(outcomes.node.stuck.is_none(), "{}", plain(cases::describe_unfinished("Node", &outcomes.node)));
     ensure!(
         outcomes.node.end != End::TimedOut,
         "on Node it does not end within {:?}; make it end by itself, or raise --timeout",

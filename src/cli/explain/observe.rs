@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::runner::{Invocation, Outcome, Runner};
-use crate::trace::reader::Reader;
-use crate::trace::record::Kind;
+use crate::cases::runner::{Invocation, Outcome, Runner};
+use crate::cli::trace::reader::Reader;
+use crate::cli::trace::record::Kind;
 
 const NODE_OBSERVER: [(&str, &str); 3] = [
     ("preload.cjs", include_str!("observers/preload.cjs")),
     ("stock_node.cjs", include_str!("observers/stock_node.cjs")),
-    ("observe_process.cjs", include_str!("../../../bootstrap-js/observe_process.cjs")),
+    ("observe_process.cjs", include_str!("../../observe/js/observe_process.cjs")),
 ];
 
 /// A program that varies gets this many tries to repeat its unobserved run.

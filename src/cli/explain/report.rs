@@ -13,11 +13,11 @@ use super::cause::UNKNOWN;
 use super::parting::{Both, Parting};
 use super::timeline::{Lists, Step, Timeline};
 use super::words::shortened;
-use crate::case::describe_difference;
-use crate::runner::Outcome;
-use crate::terminal::{BAD, BOLD, DIM, GOOD, safe, safe_path};
-use crate::trace::record::Kind;
-use crate::trace::wording::optional;
+use crate::cases::describe_difference;
+use crate::cases::runner::Outcome;
+use crate::cli::trace::record::Kind;
+use crate::cli::trace::wording::optional;
+use crate::support::terminal::{BAD, BOLD, DIM, GOOD, safe, safe_path};
 
 const STEPS_BEFORE: usize = 14;
 const STEPS_AFTER: usize = 14;

@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::timeline::Timeline;
-use crate::case::{Kind, Program};
-use crate::runner::Invocation;
-use crate::scenario::Scenario;
-use crate::scenario::format::Step;
+use crate::cases::runner::Invocation;
+use crate::cases::scenario::Scenario;
+use crate::cases::scenario::format::Step;
+use crate::cases::{Kind, Program};
 
 const CANDIDATES_SHOWN: usize = 3;
 

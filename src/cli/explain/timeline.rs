@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::observe::Observation;
-use crate::runner::End;
-use crate::trace::record::{Kind, Registration};
+use crate::cases::runner::End;
+use crate::cli::trace::record::{Kind, Registration};
 
 /// In a timeline, each event's registrations and the children are numbered from 1, in order.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,8 +1,8 @@
 //! Steps as short texts. They still hold the program's own characters.
 
 use super::timeline::{Step, Timeline};
-use crate::trace::record::Kind;
-use crate::trace::wording::{describe, optional};
+use crate::cli::trace::record::Kind;
+use crate::cli::trace::wording::{describe, optional};
 
 const QUOTED_CHARACTERS: usize = 80;
 

@@ -15,8 +15,9 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
 
-use crate::runner::{Jobs, Runner, TimeLimit, parallel_map};
-use crate::{Status, terminal};
+use crate::cases::runner::{Jobs, Runner, TimeLimit, parallel_map};
+use crate::support::status::Status;
+use crate::support::terminal;
 use compiled::CompiledBench;
 use report::{Report, Saved};
 use scenarios::ScenarioBench;

@@ -8,8 +8,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::trial::Divergence;
-use crate::case::describe_difference;
-use crate::terminal::{BAD, GOOD, WARN, safe_path};
+use crate::cases::describe_difference;
+use crate::support::terminal::{BAD, GOOD, WARN, safe_path};
 
 const KINDS_PER_LINE: usize = 5;
 

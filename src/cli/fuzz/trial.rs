@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::sample::Sample;
-use crate::case::{Case, Plan, Verdict, judge};
-use crate::runner::{End, Invocation, Outcome, Runner};
+use crate::cases::runner::{End, Invocation, Outcome, Runner};
+use crate::cases::{Case, Plan, Verdict, judge};
 
 const CONFIRMING_RUNS: u32 = 5;
 /// Shrinking a hang waits this long at each step that keeps it.

@@ -6,8 +6,8 @@ use anstream::println;
 use anyhow::{Result, ensure};
 
 use self::snapshot::{SignalSet, Snapshot, Thread};
-use crate::Status;
-use crate::terminal::{self, BOLD, WARN, safe};
+use crate::support::status::Status;
+use crate::support::terminal::{self, BOLD, WARN, safe};
 
 /// Show a process's signals, children and zombies as the kernel holds them
 #[derive(clap::Args)]

@@ -16,8 +16,8 @@ use anyhow::{Context, Result};
 use self::filter::Filter;
 use self::reader::Reader;
 use self::record::Kind;
-use crate::Status;
-use crate::terminal::{self, BAD, BOLD, DIM, WARN, safe, safe_path};
+use crate::support::status::Status;
+use crate::support::terminal::{self, BAD, BOLD, DIM, WARN, safe, safe_path};
 
 /// Show a trace as a timeline, or export it
 #[derive(clap::Args)]

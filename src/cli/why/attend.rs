@@ -20,7 +20,7 @@ use rustix::termios::{OptionalActions, Termios, tcgetattr, tcgetpgrp, tcsetattr,
 
 use super::question::{Question, TICK};
 use super::run::{Run, Sender};
-use crate::runner::{End, Invocation, descendants};
+use crate::cases::runner::{End, Invocation, descendants};
 
 const RELAYED: [Signal; 7] = [
     Signal::SIGHUP,

@@ -8,10 +8,10 @@ use serde::Serialize;
 use super::question::Activity;
 use super::run::{Run, Sender};
 use super::story::{CodeWrite, Ender, Heard, Listener, Story};
-use crate::runner::End;
-use crate::trace::place::Place;
-use crate::trace::record::Holder;
-use crate::trace::wording::signal_name;
+use crate::cases::runner::End;
+use crate::cli::trace::place::Place;
+use crate::cli::trace::record::Holder;
+use crate::cli::trace::wording::signal_name;
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]

@@ -20,9 +20,10 @@ use rustix::fs::{Access, access};
 use self::question::Question;
 use self::report::Report;
 use self::story::Story;
-use crate::case::{Case, Definition, Kind, Program};
-use crate::runner::{Invocation, Runner, TimeLimit, seconds};
-use crate::{Status, build, terminal};
+use crate::cases::runner::{Invocation, Runner, TimeLimit, seconds};
+use crate::cases::{Case, Definition, Kind, Program};
+use crate::support::status::Status;
+use crate::support::terminal;
 
 const AFTER_HELP: &str = "\
 The report goes to stderr. Exits 0 when there is one, and 2 on an error.
@@ -91,7 +92,7 @@ fn prepare(path: &Path, runner: &Runner, scratch: &Path) -> Result<Invocation> {
     definition.set_up(runner)?;
     match definition.program() {
         Some(Program { path, kind: Kind::TypeScript }) => {
-            let binary = build::cases::binary_with(&["--with-core"], path, runner, scratch)?;
+            let binary = crate::cases::binary::binary_with(&["--with-core"], path, runner, scratch)?;
             Ok(definition.driving(Invocation::new(binary)))
         }
         _ => definition.subject(runner, scratch),

@@ -10,11 +10,11 @@ use super::findings::{EndedBy, Findings};
 use super::question::Activity;
 use super::run::{Run, Sender};
 use super::story::{CodeWrite, Ender, Heard, Listener, Story, Turn};
-use crate::explain::{Cause, quoted};
-use crate::runner::End;
-use crate::terminal::{BOLD, safe};
-use crate::trace::place::Place;
-use crate::trace::wording::{optional, process};
+use crate::cases::runner::End;
+use crate::cli::explain::{Cause, quoted};
+use crate::cli::trace::place::Place;
+use crate::cli::trace::wording::{optional, process};
+use crate::support::terminal::{BOLD, safe};
 
 /// A longer list is cut, so that the report fits on a screen.
 const ROWS: usize = 8;

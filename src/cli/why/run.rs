@@ -11,9 +11,9 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde::Serialize;
 
 use super::question::{Activity, Question, TICK};
-use crate::runner::{End, Invocation, Runner};
-use crate::terminal::{self, safe_lines};
-use crate::trace::reader::Reader;
+use crate::cases::runner::{End, Invocation, Runner};
+use crate::cli::trace::reader::Reader;
+use crate::support::terminal::{self, safe_lines};
 
 /// The runner ends a case this long after the question was due, should it have no core to ask.
 const LAST_RESORT: Duration = Duration::from_secs(30);
@@ -72,7 +72,7 @@ pub fn scripted(
     }
     let steps = case.script.iter().flat_map(|script| &script.steps);
     let relayed = steps.filter_map(|step| match step {
-        crate::runner::Step::Signal(signal, _) => Some((*signal as i32, Sender::CaseFile)),
+        crate::cases::runner::Step::Signal(signal, _) => Some((*signal as i32, Sender::CaseFile)),
         _ => None,
     });
     Ok(Run { end: outcome.end, activity, relayed: relayed.collect(), left_running: outcome.left_running })

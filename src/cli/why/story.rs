@@ -8,10 +8,10 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::run::Sender;
-use crate::trace::place::Place;
-use crate::trace::reader::Reader;
-use crate::trace::record::{Census, Kind, Registration};
-use crate::trace::wording::signal_name;
+use crate::cli::trace::place::Place;
+use crate::cli::trace::reader::Reader;
+use crate::cli::trace::record::{Census, Kind, Registration};
+use crate::cli::trace::wording::signal_name;
 
 /// Signals that are news, and ask nothing of a process.
 const NOTICES: [&str; 5] = ["SIGCHLD", "SIGCONT", "SIGPIPE", "SIGURG", "SIGWINCH"];

@@ -247,7 +247,7 @@ scriptc_core_value scriptc_core_perform(enum scriptc_core_operation operation,
                                         size_t count,
                                         const scriptc_core_borrowed *rest);
 
-// Calls a function of `bootstrap-js/compiled_code.cjs`. `name` must be a literal.
+// Calls a function of `src/compile/in_binary/compiled_code.cjs`. `name` must be a literal.
 scriptc_core_value scriptc_core_helper(const char *name,
                                        size_t count,
                                        const scriptc_core_borrowed *arguments);

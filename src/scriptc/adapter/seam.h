@@ -12,7 +12,7 @@
 #define KIND(value) scriptc_core_kind_of(value)
 #define IS(value, kind) (KIND(value) == PROCSTATE_KIND_##kind)
 
-/* Calls a function of bootstrap-js/compiled_code.cjs. */
+/* Calls a function of src/compile/in_binary/compiled_code.cjs. */
 #define HELPER(name, ...) \
   seam_helper(name, sizeof((ScrJsval *[]){__VA_ARGS__}) / sizeof(ScrJsval *), (ScrJsval *[]){__VA_ARGS__})
 ScrJsval *seam_helper(const char *name, size_t count, ScrJsval **arguments);

@@ -41,7 +41,7 @@ int scr_jsval_set_prop(ScrJsval *object, const ScrStr *name, ScrJsval *value) {
 
 ScrJsval *scr_jsval_global_get(const ScrStr *name) {
   static ScrJsval *global, *helpers;
-  /* No variable has this name. By it, src/scriptc/compiler asks for bootstrap-js/compiled_code.cjs. */
+  /* No variable has this name. By it, src/scriptc/compiler asks for src/compile/in_binary/compiled_code.cjs. */
   if (strcmp(name->data, "%helpers") == 0) {
     if (!helpers) helpers = seam_helper("helpers", 0, NULL);
     return helpers ? scr_jsval_retain(helpers) : NULL;

@@ -1,5 +1,5 @@
 /* What compiled code keeps by itself until Node loads, and then shares with the island. The other half
- * is bootstrap-js/compiled_process.cjs. */
+ * is src/compile/in_binary/compiled_process.cjs. */
 #ifndef PROCSTATE_SHARED_PROCESS_H
 #define PROCSTATE_SHARED_PROCESS_H
 

@@ -21,7 +21,7 @@ export const text = (value, loc) => converted('jsMarshal', stringLiteral(value, 
 /** @type {(variable: { id: string, type: Type }, loc: object) => Expression} */
 export const valueOf = ({ id, type }, loc) => ({ kind: 'varRef', localId: id, type, loc });
 
-/** @type {(name: string, args: Expression[], loc: object) => Expression} Calls a function of `bootstrap-js/compiled_code.cjs`. */
+/** @type {(name: string, args: Expression[], loc: object) => Expression} Calls a function of `src/compile/in_binary/compiled_code.cjs`. */
 export const helperCall = (name, args, loc) => operation('callMethod', [globalIn('%helpers', loc), ...args], loc, name);
 
 /** @type {(name: string, loc: object) => Expression} One of Node's built-in modules. */

@@ -1,4 +1,4 @@
-// A moved class is made in Node when its declaration is reached, by `bootstrap-js/compiled_classes.cjs`. Each of its
+// A moved class is made in Node when its declaration is reached, by `src/compile/in_binary/compiled_classes.cjs`. Each of its
 // members is a compiled closure.
 import { hasModifier, ir, locOf, lowerFirst, replaceMethod, ts, walk } from './compiler.mjs';
 import { asDeclared, helperCall, operation, text, valueOf } from './expressions.mjs';

@@ -1,6 +1,6 @@
 // scriptc would resolve each package itself and embed its source for an engine of its own, and it refuses
 // those that need more of Node than that engine has. With this, an import compiles to a key that says who
-// asked for what. `bootstrap-js/compiled_imports.cjs` gives that to Node when the program runs.
+// asked for what. `src/compile/in_binary/compiled_imports.cjs` gives that to Node when the program runs.
 import { realpathSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import { lowerFirst, NpmGraphBuilder, ts } from './compiler.mjs';

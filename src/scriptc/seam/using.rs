@@ -120,7 +120,7 @@ pub unsafe extern "C" fn scriptc_core_perform(
     crossing_for_value(|node| node.perform(operation, operands(leading).chain(operands(rest))))
 }
 
-/// Calls a function of `bootstrap-js/compiled_code.cjs`. `name` must be a literal.
+/// Calls a function of `src/compile/in_binary/compiled_code.cjs`. `name` must be a literal.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn scriptc_core_helper(
     name: *const c_char,

@@ -1,10 +1,10 @@
 //! Causes in which listeners one emit called.
 
 use super::rule::{Cause, Side, at, cause};
-use crate::explain::parting::Both;
-use crate::explain::timeline::{Step, events};
-use crate::explain::words::quoted;
-use crate::trace::record::Kind;
+use crate::cli::explain::parting::Both;
+use crate::cli::explain::timeline::{Step, events};
+use crate::cli::explain::words::quoted;
+use crate::cli::trace::record::Kind;
 
 fn call(side: Side<'_>) -> Option<(&str, u64)> {
     match side.event()? {

@@ -1,8 +1,8 @@
 //! Causes in how a list was edited.
 
 use super::rule::{Cause, Side, at, cause};
-use crate::explain::parting::Both;
-use crate::trace::record::Kind;
+use crate::cli::explain::parting::Both;
+use crate::cli::trace::record::Kind;
 
 pub fn unlike_edit(Both { subject, node }: Both<Side>) -> Option<Cause> {
     let name = subject.name;

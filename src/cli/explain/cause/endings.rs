@@ -1,12 +1,12 @@
 //! Causes in how a process or a child ended.
 
 use super::rule::{Cause, Side, at, cause};
-use crate::explain::parting::Both;
-use crate::explain::timeline::{Step, events};
-use crate::explain::words::quoted;
-use crate::runner::End;
-use crate::trace::record::Kind;
-use crate::trace::wording::{child_ending, optional};
+use crate::cases::runner::End;
+use crate::cli::explain::parting::Both;
+use crate::cli::explain::timeline::{Step, events};
+use crate::cli::explain::words::quoted;
+use crate::cli::trace::record::Kind;
+use crate::cli::trace::wording::{child_ending, optional};
 
 const UNSETTLED_AWAIT: i32 = 13;
 

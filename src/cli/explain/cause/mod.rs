@@ -11,8 +11,8 @@ use self::rule::{Side, at};
 use super::parting::{Both, Parting};
 use super::timeline::{Step, Timeline};
 use super::words::quoted;
-use crate::trace::record::Kind;
-use crate::trace::wording::optional;
+use crate::cli::trace::record::Kind;
+use crate::cli::trace::wording::optional;
 
 pub const UNKNOWN: &str = "unknown";
 

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::explain::timeline::{Step, Timeline, events};
-use crate::trace::record::Kind;
-use crate::trace::wording::optional;
+use crate::cli::explain::timeline::{Step, Timeline, events};
+use crate::cli::trace::record::Kind;
+use crate::cli::trace::wording::optional;
 
 #[derive(Debug, Serialize)]
 pub struct Cause {

@@ -3,10 +3,10 @@
 use procstate::Signal;
 
 use super::rule::{Cause, Side, at, cause};
-use crate::explain::parting::Both;
-use crate::explain::timeline::Step;
-use crate::runner::End;
-use crate::trace::record::Kind;
+use crate::cases::runner::End;
+use crate::cli::explain::parting::Both;
+use crate::cli::explain::timeline::Step;
+use crate::cli::trace::record::Kind;
 
 const FAULTS: [Signal; 6] = [Signal::SEGV, Signal::BUS, Signal::ABRT, Signal::ILL, Signal::FPE, Signal::TRAP];
 

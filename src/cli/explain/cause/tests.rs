@@ -5,7 +5,7 @@ use serde_json::json;
 use super::super::observe::Observation;
 use super::super::parting;
 use super::*;
-use crate::runner::{End, Outcome};
+use crate::cases::runner::{End, Outcome};
 
 /// Steps with `;` between them. Listeners are for the event last named by `emit` or `for`, at first SIGHUP.
 fn timeline(script: &str) -> Timeline {

@@ -13,10 +13,10 @@ use super::shrink::shrink;
 use super::source;
 use super::statements::FORMS;
 use super::waits::WAITS;
-use crate::build;
-use crate::case::{Case, Marks, Oracle, Plan};
-use crate::fuzz::trial::{Bench, Divergence, Sides, Trial};
-use crate::runner::{Invocation, Runner};
+use crate::cases::runner::{Invocation, Runner};
+use crate::cases::{Case, Marks, Oracle, Plan};
+use crate::cli::fuzz::trial::{Bench, Divergence, Sides, Trial};
+use crate::compile;
 
 pub struct CompiledBench<'a> {
     runner: &'a Runner,
@@ -24,7 +24,7 @@ pub struct CompiledBench<'a> {
 
 impl<'a> CompiledBench<'a> {
     pub fn new(runner: &'a Runner) -> Result<Self> {
-        build::cases::set_up()?;
+        compile::set_up()?;
         Ok(Self { runner })
     }
 
@@ -76,7 +76,7 @@ impl Batch {
         let scratch = runner.scratch()?;
         let file = scratch.path().join("batch.ts");
         fs::write(&file, source::batch(&programs))?;
-        Ok(Self { programs, binary: build::cases::binary(&file, runner, scratch.path())?, scratch })
+        Ok(Self { programs, binary: crate::cases::binary::binary(&file, runner, scratch.path())?, scratch })
     }
 
     /// Node runs the program as it would be saved, so that it need not read the whole batch.

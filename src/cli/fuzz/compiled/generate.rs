@@ -3,7 +3,7 @@
 use super::program::{Program, Stage, Statement};
 use super::statements::{Effect, FORMS, Form, Side};
 use super::waits::{Need, START, WAITS, Wait};
-use crate::fuzz::dice::Dice;
+use crate::cli::fuzz::dice::Dice;
 
 /// No chain of jobs is longer than this, so a stage knows when its queues are empty.
 pub const MAX_NESTING: u32 = 4;

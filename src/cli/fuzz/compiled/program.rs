@@ -4,7 +4,7 @@ use std::iter::once;
 
 use super::statements::{Form, Side};
 use super::waits::{Wait, line};
-use crate::runner::{Script, Step};
+use crate::cases::runner::{Script, Step};
 
 #[derive(Clone, Debug)]
 pub struct Program {

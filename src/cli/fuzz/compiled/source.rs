@@ -2,7 +2,7 @@
 
 use super::generate::MAX_NESTING;
 use super::program::{Program, Statement};
-use crate::fuzz::sample::Sample;
+use crate::cli::fuzz::sample::Sample;
 
 /// Each is part of a file only if the name before it is.
 const DECLARATIONS: [(&str, &str); 8] = [

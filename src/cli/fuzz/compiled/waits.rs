@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use nix::sys::signal::Signal::{SIGINT, SIGTERM};
 
-use crate::runner::{Recipient, Step};
+use crate::cases::runner::{Recipient, Step};
 
 /// What a wait asks of the rest of its program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

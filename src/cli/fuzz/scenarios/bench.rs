@@ -11,11 +11,11 @@ use tempfile::TempDir;
 
 use super::generate::generate;
 use super::shrink::shrink;
-use crate::fuzz::sample::Sample;
-use crate::fuzz::trial::{Bench, Divergence, Sides, Trial, plan_as_saved};
-use crate::runner::{End, Runner};
-use crate::scenario::format::Step;
-use crate::scenario::{self, Scenario};
+use crate::cases::runner::{End, Runner};
+use crate::cases::scenario::format::Step;
+use crate::cases::scenario::{self, Scenario};
+use crate::cli::fuzz::sample::Sample;
+use crate::cli::fuzz::trial::{Bench, Divergence, Sides, Trial, plan_as_saved};
 
 pub struct ScenarioBench<'a> {
     runner: &'a Runner,

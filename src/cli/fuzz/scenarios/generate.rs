@@ -3,11 +3,11 @@
 use procstate::{Event, Signal};
 
 use super::plan::{Move, Plan, Side, Style};
-use crate::fuzz::dice::Dice;
-use crate::scenario::format::{
+use crate::cases::scenario::format::{
     Attempt, Context, End, Fact, Function, Immediate, Listen, Named, Position, Reaction, Scenario, Socket,
     Spawn, Step, Steps, Timer, Unlisten, VERSION,
 };
+use crate::cli::fuzz::dice::Dice;
 
 const MAX_NESTING: u32 = 5;
 const SOCKET: &str = "socket";

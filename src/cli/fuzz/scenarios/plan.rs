@@ -2,7 +2,7 @@
 
 use procstate::{Event, Signal};
 
-use crate::fuzz::dice::Dice;
+use crate::cli::fuzz::dice::Dice;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {

@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 
-use crate::scenario::format::{Reaction, Scenario, Step, Steps};
+use crate::cases::scenario::format::{Reaction, Scenario, Step, Steps};
 
 /// Edits `scenario` for as long as some edit leaves it failing.
 pub fn shrink(mut scenario: Scenario, mut fails: impl FnMut(&Scenario) -> Result<bool>) -> Result<Scenario> {

@@ -6,8 +6,8 @@ use strum::VariantNames;
 
 use super::generate::generate;
 use super::shrink::shrink;
-use crate::scenario::Scenario;
-use crate::scenario::format::Step;
+use crate::cases::scenario::Scenario;
+use crate::cases::scenario::format::Step;
 
 #[test]
 fn a_seed_names_the_same_scenarios_on_every_machine() {

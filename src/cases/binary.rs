@@ -1,0 +1,27 @@
+//! TypeScript programs as cases, for `check` and `explain`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use crate::cases::runner::{End, Runner};
+
+const BUILD_TIME_LIMIT: Duration = Duration::from_secs(600);
+
+/// Builds `file` in the folder `scratch`. The program's own folder is not written to.
+pub fn binary(file: &Path, runner: &Runner, scratch: &Path) -> Result<PathBuf> {
+    binary_with(&[], file, runner, scratch)
+}
+
+/// As [`binary`], with further flags of `procstate build`.
+pub fn binary_with(flags: &[&str], file: &Path, runner: &Runner, scratch: &Path) -> Result<PathBuf> {
+    let binary = scratch.join("program");
+    // As a process of the runner's, the compiler and its temporary files do not outlive Ctrl-C.
+    let build =
+        runner.procstate().arg("build").args(flags).arg(file).arg("-o").arg(&binary).env("TMPDIR", scratch);
+    let built = runner.run_within(&build, BUILD_TIME_LIMIT)?;
+    let report = String::from_utf8_lossy(&built.stderr);
+    ensure!(built.end == End::Exited(0), "the build {}:\n{}", built.end, report.trim_end());
+    Ok(binary)
+}

@@ -1,0 +1,50 @@
+//! Which case files and programs go together.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use toml_edit::{DocumentMut, Value};
+
+use crate::cases::program::Kind;
+
+pub const EXTENSION: &str = ".case.toml";
+
+pub fn is_case_file(path: &Path) -> bool {
+    path.as_os_str().as_bytes().ends_with(EXTENSION.as_bytes())
+}
+
+fn with_ending(path: &Path, old: &str, new: &str) -> Option<PathBuf> {
+    let stem = path.as_os_str().as_bytes().strip_suffix(old.as_bytes())?;
+    Some(OsStr::from_bytes(&[stem, new.as_bytes()].concat()).into())
+}
+
+/// The programs beside a case file that have its name.
+pub fn namesakes(case_file: &Path) -> Vec<PathBuf> {
+    let names = Kind::ENDINGS.iter().filter_map(|(ending, _)| with_ending(case_file, EXTENSION, ending));
+    names.filter(|path| path.is_file()).collect()
+}
+
+/// The case file that has this program's name and drives it.
+pub fn driver_of(program: &Path) -> Option<PathBuf> {
+    let file = Kind::ENDINGS.iter().find_map(|(ending, _)| with_ending(program, ending, EXTENSION))?;
+    (file.is_file() && files_named_by(&file).contains(&program.canonicalize().ok()?)).then_some(file)
+}
+
+/// The canonical paths of the files that a case file runs or passes on. A file with a mistake in it
+/// still names them, or its server would be run as a case and hang.
+pub fn files_named_by(case_file: &Path) -> Vec<PathBuf> {
+    let text = fs::read_to_string(case_file).unwrap_or_default();
+    let document: DocumentMut = text.parse().unwrap_or_default();
+    let words = |key: &str| -> Vec<&str> {
+        match document.get(key).and_then(|item| item.as_value()) {
+            Some(Value::Array(words)) => words.iter().filter_map(Value::as_str).collect(),
+            other => other.and_then(Value::as_str).into_iter().collect(),
+        }
+    };
+    let run = [words("program"), words("command")].concat();
+    let mut files = if run.is_empty() { namesakes(case_file) } else { Vec::new() };
+    files.extend(run.iter().chain(&words("args")).map(|word| case_file.with_file_name("").join(word)));
+    files.iter().filter_map(|file| file.canonicalize().ok()).collect()
+}

@@ -1,0 +1,30 @@
+//! A case is a program that can run both on procstate and on stock Node, or a case file that says how
+//! to drive a program and, perhaps, what it must do.
+//!
+//! [`Case::read`] gives a [`Definition`], whose invocations a `Runner` plays, and [`judge`] gives a verdict.
+
+pub mod binary;
+mod bless;
+mod definition;
+mod diff;
+mod discover;
+mod expect;
+mod file;
+mod judge;
+mod marks;
+mod packages;
+mod pattern;
+mod program;
+pub mod runner;
+mod runtime;
+pub mod scenario;
+mod uncaught;
+
+pub use bless::bless;
+pub use definition::{Definition, Oracle, Plan};
+pub use diff::{describe_difference, describe_shortfall, describe_unfinished};
+pub use discover::{Case, discover};
+pub use judge::{Expected, Judgement, Verdict, judge};
+pub use marks::Marks;
+pub use program::{Kind, Program};
+pub use runtime::OtherRuntime;

@@ -1,0 +1,56 @@
+//! Installs the npm packages of a folder of cases that asks for it.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use procstate::internal::Tool;
+use serde_json::Value;
+
+use crate::cases::runner::Runner;
+use crate::support::files;
+use crate::support::package_json::Package;
+use crate::support::terminal::safe_path;
+
+const CURE: &str = "Check that `npm ci` works in that folder, then try again.";
+
+/// Runs `npm ci` if the `package.json` that governs `program` has `"procstate": { "install": true }`,
+/// unless that was already done with the present lock file.
+pub fn install_for(program: &Path, runner: &Runner) -> Result<()> {
+    let mut folders = program.ancestors().skip(1);
+    let Some(folder) = folders.find(|folder| folder.join("package.json").is_file()) else { return Ok(()) };
+    // Whether a broken package.json matters is for the program's run to show.
+    let settings = Package::read(folder).ok().and_then(|mut package| package.fields.remove("procstate"));
+    if settings.is_none_or(|settings| settings["install"] != Value::Bool(true)) {
+        return Ok(());
+    }
+    install(folder, runner).with_context(|| format!("cannot install the packages of {}", folder.display()))
+}
+
+fn install(folder: &Path, runner: &Runner) -> Result<()> {
+    let wanted = fs::read(folder.join("package-lock.json")).context("cannot read package-lock.json")?;
+    // Shards of one run may share the folder.
+    let turn = File::open(folder)?;
+    turn.lock()?;
+    let record = folder.join("node_modules/.procstate-lock.json");
+    if fs::read(&record).is_ok_and(|installed| installed == wanted) {
+        return Ok(());
+    }
+    let node = runner.node()?;
+    let tools = node.prefix.join("bin");
+    // The packages' own scripts must find the same Node.
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let path = std::env::join_paths(std::iter::once(tools.clone()).chain(std::env::split_paths(&path)))?;
+    anstream::eprintln!("procstate: running `npm ci` in {}, as its package.json asks", safe_path(folder));
+    Tool::new("npm", &node.node, CURE).run("npm ci", CURE, |npm| {
+        npm.arg(tools.join("npm")).args([
+            "ci",
+            "--no-audit",
+            "--no-fund",
+            "--include=dev",
+            "--include=optional",
+        ]);
+        npm.env("PATH", path).current_dir(folder)
+    })?;
+    files::replace(&record, &wanted).map(drop)
+}
