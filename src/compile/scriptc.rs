@@ -55,6 +55,69 @@ impl std::fmt::Display for Refusal {
 
 impl std::error::Error for Refusal {}
 
+/// How strict a compile is.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, serde::Serialize)]
+pub enum Mode {
+    /// Only what is on the list of what is exact.
+    Exact,
+    /// Whatever scriptc accepts, but for a crossing that is not exact.
+    Insist,
+    /// scriptc as it is, for a binary with none of procstate.
+    Stock,
+}
+
+pub struct Request<'a> {
+    /// The main module's real path.
+    pub entry: &'a Path,
+    /// The program's own modules that an `import()` names. They run in Node.
+    pub lazy: &'a [PathBuf],
+    /// Whether it imports `#island` or `@scriptc/node`.
+    pub calls_by_name: bool,
+    pub mode: Mode,
+    /// The program gets the core even if it has no use for it.
+    pub with_core: bool,
+    /// A folder for the object and other passing files.
+    pub work: &'a Path,
+}
+
+/// Something in the program that is not exact, or that scriptc refuses.
+#[derive(Debug, Deserialize)]
+pub struct Finding {
+    pub file: PathBuf,
+    pub line: usize,
+    pub reason: String,
+    /// All of the refusal, with the lines that it is about.
+    #[serde(default)]
+    pub report: String,
+}
+
+pub enum Verdict {
+    Compiled { compiled: Compiled, scriptc: Scriptc, inexact: Vec<Finding> },
+    Unfit(Finding),
+}
+
+pub fn compile(request: &Request<'_>) -> Result<Verdict> {
+    use super::stage::Reader;
+    let reader = if request.mode == Mode::Stock { Reader::StockScriptc } else { Reader::Scriptc };
+    let mut source = Source::prepare(request.entry, reader, request.work)?;
+    let mut scriptc = Scriptc::find(source.original.parent())?;
+    scriptc.is_stock = request.mode == Mode::Stock;
+    scriptc.with_core = request.with_core;
+    let _ = (request.lazy, request.calls_by_name);
+    let mut compiled = match super::mend::compile(&mut source, &scriptc, request.work) {
+        Ok(compiled) => compiled,
+        Err(error) => {
+            let Refusal(report) = error.downcast()?;
+            let (file, reason) = (request.entry.to_owned(), "scriptc refuses it".to_owned());
+            return Ok(Verdict::Unfit(Finding { file, line: 1, reason, report }));
+        }
+    };
+    if request.with_core {
+        compiled.require_adapter();
+    }
+    Ok(Verdict::Compiled { compiled, scriptc, inexact: Vec::new() })
+}
+
 pub struct Scriptc {
     node: PathBuf,
     command: PathBuf,
