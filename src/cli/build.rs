@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::compile::{Bundle, Program, Refusal, Runtime};
+use crate::compile::{Bundle, Placement, Program, Refusal, Runtime};
 use crate::support::status::Status;
 
 /// Compile a TypeScript program with scriptc, with Node's signals, exit and children, and its npm packages
@@ -26,6 +26,8 @@ pub struct Args {
     /// Put this file or folder in the bundle too, for a path that the program computes
     #[arg(long, value_name = "PATH", requires = "bundle")]
     include: Vec<PathBuf>,
+    #[command(flatten)]
+    placement: Placement,
     /// Link scriptc's runtime as it is, with none of procstate, to compare with
     #[arg(long, conflicts_with = "bundle")]
     stock: bool,

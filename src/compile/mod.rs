@@ -9,6 +9,7 @@ pub mod island_files;
 pub mod library;
 mod mend;
 pub mod observed;
+mod placement;
 mod program;
 mod refusal;
 mod scriptc;
@@ -17,5 +18,6 @@ mod stage;
 
 pub use bundle::Bundle;
 pub use cc::{C_CURE, c_compiler, compile_c};
+pub use placement::Placement;
 pub use program::{Program, Runtime, entry_for_node, set_up};
 pub use scriptc::Refusal;
