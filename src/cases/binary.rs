@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use crate::cases::runner::{End, Runner};
+use super::place::Place;
+use crate::cases::runner::{End, Invocation, Runner};
 
+const NAME: &str = "program";
 const BUILD_TIME_LIMIT: Duration = Duration::from_secs(600);
 
 /// Builds `file` in the folder `scratch`. The program's own folder is not written to.
@@ -16,12 +18,18 @@ pub fn binary(file: &Path, runner: &Runner, scratch: &Path) -> Result<PathBuf> {
 
 /// As [`binary`], with further flags of `procstate build`.
 pub fn binary_with(flags: &[&str], file: &Path, runner: &Runner, scratch: &Path) -> Result<PathBuf> {
-    let binary = scratch.join("program");
+    Ok(build(flags, file, runner, scratch)?.program)
+}
+
+/// As [`binary_with`], ready to start and with the place where the program runs.
+pub fn build(flags: &[&str], file: &Path, runner: &Runner, scratch: &Path) -> Result<Invocation> {
+    let binary = scratch.join(NAME);
     // As a process of the runner's, the compiler and its temporary files do not outlive Ctrl-C.
     let build =
         runner.procstate().arg("build").args(flags).arg(file).arg("-o").arg(&binary).env("TMPDIR", scratch);
     let built = runner.run_within(&build, BUILD_TIME_LIMIT)?;
     let report = String::from_utf8_lossy(&built.stderr);
     ensure!(built.end == End::Exited(0), "the build {}:\n{}", built.end, report.trim_end());
-    Ok(binary)
+    let place = Place::reported(NAME, &anstream::adapter::strip_str(&report).to_string());
+    Ok(Invocation { place, ..Invocation::new(binary) })
 }

@@ -24,7 +24,7 @@ pub fn bless(
     let definition = Definition { expect: definition.expect.clone().or(needs_no_node), ..definition.clone() };
     let plan = definition.plan(runner, runtime)?;
     let outcome = runner.run(&plan.subject)?;
-    let mut judgement = Judgement { runs: 1, ..Judgement::new(Expected::Stated(stated.clone())) };
+    let mut judgement = Judgement { runs: 1, ..Judgement::new(&plan, Expected::Stated(stated.clone())) };
     if !outcome.is_complete() {
         return Ok(Judgement {
             verdict: Verdict::of_failed(&outcome),

@@ -10,7 +10,9 @@ use super::marks::Marks;
 use super::packages;
 use super::program::Program;
 use super::runtime::OtherRuntime;
+use super::settings::{self, Setting};
 use crate::cases::runner::{Invocation, Runner, Script};
+use crate::compile::Placement;
 
 /// What a terminal is said to be, unless the case says otherwise. Ours differs from machine to machine.
 const TERMINAL_TYPE: &str = "xterm";
@@ -31,6 +33,8 @@ pub struct Definition {
     pub folder: Option<PathBuf>,
     pub script: Option<Script>,
     pub expect: Option<Expectation>,
+    /// From the command line. It overrules the program's mark and its folder's setting.
+    pub overruling_placement: Option<Placement>,
 }
 
 /// A prepared case, which can run any number of times.
@@ -52,7 +56,15 @@ impl Definition {
     /// A program with no case file.
     pub fn bare(program: Program) -> Self {
         let target = Target::Program(program);
-        Self { target, args: Vec::new(), env: Vec::new(), folder: None, script: None, expect: None }
+        Self {
+            target,
+            args: Vec::new(),
+            env: Vec::new(),
+            folder: None,
+            script: None,
+            expect: None,
+            overruling_placement: None,
+        }
     }
 
     /// `None` for a command.
@@ -65,6 +77,14 @@ impl Definition {
 
     pub fn marks(&self) -> Result<Marks> {
         self.program().map_or(Ok(Marks::default()), Program::marks)
+    }
+
+    /// The flags that `build` gets.
+    pub fn placement(&self) -> Result<Placement> {
+        match (self.overruling_placement, self.program()) {
+            (None, Some(program)) => program.placement(),
+            (overruling, _) => Ok(overruling.unwrap_or_default()),
+        }
     }
 
     /// Installs the program's packages, if its folder asks for that.
@@ -85,13 +105,15 @@ impl Definition {
             invocation = invocation.env("TERM", TERMINAL_TYPE);
         }
         invocation.env.extend(self.env.iter().map(|(name, value)| (name.into(), value.into())));
-        Invocation { folder: self.folder.clone(), script: self.script.clone(), ..invocation }
+        // Node looks for what its flags name from the folder in which it starts.
+        let folder = self.folder.clone().or_else(|| Some(self.node_flags().ok()??.folder));
+        Invocation { folder, script: self.script.clone(), ..invocation }
     }
 
     /// The program on procstate, or the command. What has to be built goes in the folder `scratch`.
     pub fn subject(&self, runner: &Runner, scratch: &Path) -> Result<Invocation> {
         Ok(self.driving(match &self.target {
-            Target::Program(program) => program.on_procstate(runner, scratch)?,
+            Target::Program(program) => program.on_procstate(self.placement()?, runner, scratch)?,
             Target::Command(executable) => Invocation::new(executable),
         }))
     }
@@ -102,6 +124,16 @@ impl Definition {
             "a case with `command` needs [expect], as Node cannot run it; `check --bless` writes one",
         )?;
         Ok(self.driving(runtime.args(program.node_arguments(scratch)?)))
+    }
+
+    /// The program on stock Node, with the flags that its folder asks for.
+    pub fn on_node(&self, runner: &Runner, scratch: &Path) -> Result<Invocation> {
+        let flags = self.node_flags()?.map(|setting| setting.value).unwrap_or_default();
+        self.on(runner.stock_node()?.args(flags), scratch)
+    }
+
+    fn node_flags(&self) -> Result<Option<Setting<Vec<String>>>> {
+        self.program().map_or(Ok(None), |program| settings::nearest(&program.path, "nodeFlags"))
     }
 
     /// Does any preparation, such as compiling. `runtime` takes procstate's place.
@@ -117,7 +149,7 @@ impl Definition {
         };
         let oracle = match &self.expect {
             Some(expect) => Oracle::Stated(expect.clone()),
-            None => Oracle::Node(self.on(runner.stock_node()?, scratch.path())?),
+            None => Oracle::Node(self.on_node(runner, scratch.path())?),
         };
         Ok(Plan { subject, oracle, marks, _scratch: Some(scratch) })
     }

@@ -9,6 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::definition::Definition;
 use super::file;
 use super::program::{Kind, Program};
+use super::settings::{self, Setting};
 
 #[derive(Clone, Debug)]
 pub struct Case {
@@ -67,7 +68,12 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<Case>> {
     let is_driven = |file: &Path| file.canonicalize().is_ok_and(|file| driven.contains(&file));
     files.retain(|file| file::is_case_file(file) || !(is_companion(file) || is_driven(file)));
 
-    let mut cases = files.iter().map(|file| Case::at(file)).collect::<Result<Vec<_>>>()?;
+    let mut cases = Vec::new();
+    for file in files {
+        if file::is_case_file(&file) || !is_part_of_a_program(&std::path::absolute(&file)?)? {
+            cases.push(Case::at(&file)?);
+        }
+    }
     let mut seen = HashSet::new();
     cases.retain(|case| seen.insert(case.path.clone()));
     Ok(cases)
@@ -84,5 +90,15 @@ fn is_passed_over(entry: &DirEntry) -> bool {
 /// An island module or a declaration file, which serves a case but is none.
 fn is_companion(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.contains(".island.") || name.ends_with(".d.ts") || name.ends_with(".d.mts")
+    name.contains(".island.") || [".d.ts", ".d.mts", ".d.cts"].iter().any(|ending| name.ends_with(ending))
+}
+
+/// With the setting `entry`, a folder that has a file of that name is one program, which starts there.
+fn is_part_of_a_program(path: &Path) -> Result<bool> {
+    let Some(Setting::<String> { value: entry, folder: top }) = settings::nearest(path, "entry")? else {
+        return Ok(false);
+    };
+    let folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(&top));
+    let outermost = folders.map(|folder| folder.join(&entry)).filter(|entry| entry.is_file()).last();
+    Ok(outermost.is_some_and(|entry| entry != path))
 }

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::definition::{Oracle, Plan};
 use super::expect::Expectation;
+use super::place::Place;
 use super::uncaught;
 use crate::cases::runner::{End, Invocation, Outcome, Runner};
 
@@ -60,10 +61,12 @@ pub struct Judgement {
     pub in_node_order: u32,
     /// Reasons to doubt that a case which passes tests what it was meant to.
     pub warnings: Vec<String>,
+    /// Where the subject ran, if it was built.
+    pub place: Option<Place>,
 }
 
 impl Judgement {
-    pub(super) fn new(expected: Expected) -> Self {
+    pub(super) fn new(plan: &Plan, expected: Expected) -> Self {
         let (differing, warnings) = (None, Vec::new());
         Self {
             verdict: Verdict::Match,
@@ -73,6 +76,7 @@ impl Judgement {
             matching: 0,
             in_node_order: 0,
             warnings,
+            place: plan.subject.place.clone(),
         }
     }
 
@@ -91,7 +95,7 @@ pub fn judge(plan: &Plan, runner: &Runner, repeat: u32) -> Result<Judgement> {
         Oracle::Node(node) => (Some(node), Expected::Node(runner.run(node)?)),
         Oracle::Stated(expectation) => (None, Expected::Stated(expectation.clone())),
     };
-    let result = Judgement::new(expected);
+    let result = Judgement::new(plan, expected);
     let node_orders = Vec::from_iter(result.on_node().map(|first| first.stdout.clone()));
     let mut trial = Trial { plan, node, runner, node_orders, result };
     trial.result.verdict = trial.decide(repeat)?;

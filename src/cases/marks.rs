@@ -15,6 +15,8 @@ pub struct Marks {
     pub race: Option<String>,
     /// It is meant to die of an uncaught error, so that draws no warning.
     pub uncaught: Option<String>,
+    /// It is built with `--compiled`.
+    pub compiled: Option<String>,
 }
 
 impl Marks {
@@ -44,8 +46,9 @@ impl Marks {
                 "known-divergence" => &mut marks.known_divergence,
                 "race" => &mut marks.race,
                 "uncaught" => &mut marks.uncaught,
+                "compiled" => &mut marks.compiled,
                 _ => bail!(
-                    "line {number}: unknown directive `{name}`; expected known-divergence, race or uncaught"
+                    "line {number}: unknown directive `{name}`; expected compiled, known-divergence, race or uncaught"
                 ),
             };
             ensure!(!reason.is_empty(), "line {number}: `{name}` needs a reason after it");

@@ -5,23 +5,23 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use procstate::internal::Tool;
-use serde_json::Value;
 
+use super::settings::{self, Setting};
 use crate::cases::runner::Runner;
 use crate::support::files;
-use crate::support::package_json::Package;
 use crate::support::terminal::safe_path;
 
+const PACKAGE_LISTS: [&str; 3] = ["dependencies", "devDependencies", "optionalDependencies"];
 const CURE: &str = "Check that `npm ci` works in that folder, then try again.";
 
-/// Runs `npm ci` if the `package.json` that governs `program` has `"procstate": { "install": true }`,
-/// unless that was already done with the present lock file.
+/// Runs `npm ci` where a `package.json` above `program` has `"procstate": { "install": true }`, unless
+/// that was already done with the present lock file, or a nearer one has packages of its own.
 pub fn install_for(program: &Path, runner: &Runner) -> Result<()> {
-    let mut folders = program.ancestors().skip(1);
-    let Some(folder) = folders.find(|folder| folder.join("package.json").is_file()) else { return Ok(()) };
-    // Whether a broken package.json matters is for the program's run to show.
-    let settings = Package::read(folder).ok().and_then(|mut package| package.fields.remove("procstate"));
-    if settings.is_none_or(|settings| settings["install"] != Value::Bool(true)) {
+    let Some(Setting { value: true, folder }) = &settings::nearest(program, "install")? else {
+        return Ok(());
+    };
+    let mut nearer = settings::packages_above(program).take_while(|(nearer, _)| nearer != folder);
+    if nearer.any(|(_, package)| PACKAGE_LISTS.iter().any(|list| package.names_in(list).next().is_some())) {
         return Ok(());
     }
     install(folder, runner).with_context(|| format!("cannot install the packages of {}", folder.display()))

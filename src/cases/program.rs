@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::marks::Marks;
+use super::{binary, settings};
 use crate::cases::runner::{Invocation, Runner};
 use crate::cases::scenario::{self, Scenario};
-use crate::compile;
+use crate::compile::{self, Placement};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -18,12 +19,14 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ENDINGS: [(&str, Self); 6] = [
+    pub const ENDINGS: [(&str, Self); 8] = [
         (".js", Self::JavaScript),
         (".cjs", Self::JavaScript),
         (".mjs", Self::JavaScript),
         (".ts", Self::TypeScript),
         (".mts", Self::TypeScript),
+        (".cts", Self::TypeScript),
+        (".tsx", Self::TypeScript),
         (scenario::EXTENSION, Self::Scenario),
     ];
 
@@ -64,11 +67,19 @@ impl Program {
         }
     }
 
+    /// The flags for `build` that its mark or its folder's setting asks for.
+    pub fn placement(&self) -> Result<Placement> {
+        let by_setting = settings::nearest(&self.path, "compiled")?.is_some_and(|setting| setting.value);
+        Ok(Placement { compiled: by_setting || self.marks()?.compiled.is_some(), ..Placement::default() })
+    }
+
     /// Builds it in the folder `scratch`, if it needs building.
-    pub fn on_procstate(&self, runner: &Runner, scratch: &Path) -> Result<Invocation> {
+    pub fn on_procstate(&self, placement: Placement, runner: &Runner, scratch: &Path) -> Result<Invocation> {
         Ok(match self.kind {
             Kind::JavaScript | Kind::Scenario => runner.procstate().arg("run").arg(&self.path),
-            Kind::TypeScript => Invocation::new(crate::cases::binary::binary(&self.path, runner, scratch)?),
+            Kind::TypeScript => {
+                binary::build(&Vec::from_iter(placement.flags()), &self.path, runner, scratch)?
+            }
         })
     }
 

@@ -8,7 +8,7 @@ mod check;
 mod completions;
 mod doctor;
 mod explain;
-mod fuzz;
+pub mod fuzz;
 mod init;
 mod inspect;
 mod install_lib;

@@ -56,6 +56,43 @@ fn packages_are_installed_only_where_the_folder_asks_and_only_once() {
 }
 
 #[test]
+fn a_folder_with_no_packages_of_its_own_gets_those_further_up() {
+    let folder = folder_of(&[
+        ("package.json", r#"{ "procstate": { "install": true } }"#),
+        ("bare/package.json", r#"{ "type": "commonjs" }"#),
+        ("bare/a.js", ""),
+        ("own/package.json", r#"{ "dependencies": { "left-pad": "1" } }"#),
+        ("own/a.js", ""),
+    ]);
+    check(&folder, &["bare"]).run().exits(2).stderr_has("cannot read package-lock.json");
+    check(&folder, &["own"]).run().exits(0);
+}
+
+#[test]
+fn with_an_entry_a_folder_is_one_program() {
+    let cases = ["./a.cjs", "./b/main.cjs", "./c/src/main.cjs", "./c/tool.cjs"];
+    let parts = ["b/part.cjs", "b/lib/main.cjs", "c/src/lib/part.cjs"];
+    let folder = folder_of(&Vec::from_iter(cases.into_iter().chain(parts).map(|name| (name, ""))));
+    folder.write("b/package.json", "{}");
+    folder.write("package.json", r#"{ "procstate": { "entry": "main.cjs" } }"#);
+    let report = check(&folder, &[".", "--json"]).run().exits(0).json();
+    let paths: Vec<_> = report["cases"].as_array().unwrap().iter().map(|case| &case["path"]).collect();
+    assert_eq!(paths, cases);
+    folder.write("package.json", r#"{ "procstate": { "entry": true } }"#);
+    check(&folder, &["."]).run().exits(2).stderr_has("the setting `entry` in");
+}
+
+#[test]
+fn node_gets_the_flags_of_the_programs_folder() {
+    let folder = folder_of(&[
+        ("in/package.json", r#"{ "procstate": { "nodeFlags": ["--require", "./first.island.cjs"] } }"#),
+        ("in/first.island.cjs", "console.log('first')"),
+        ("in/a.cjs", ""),
+    ]);
+    check(&folder, &["."]).run().exits(1).stdout_has("- first");
+}
+
+#[test]
 fn odd_names_reach_both_sides() {
     let folder = folder_of(&[]);
     for name in ["-e.cjs", "$(touch x) 'ü\" %41#?.cjs", "two\nlines.cjs"] {

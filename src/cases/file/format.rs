@@ -56,6 +56,7 @@ pub fn definition(document: &Field, path: &Path) -> Read<Definition> {
         folder: Some(folder),
         script: Some(Script { terminal, steps }),
         expect,
+        overruling_placement: None,
     })
 }
 

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use super::script::Script;
+use crate::cases::place::Place;
 
 /// A program, and all that it is started with.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Invocation {
     pub program: PathBuf,
     pub args: Vec<OsString>,
@@ -17,11 +18,13 @@ pub struct Invocation {
     pub folder: Option<PathBuf>,
     /// With none, its stdin is empty, and what it leaves behind is not recorded.
     pub script: Option<Script>,
+    /// For a binary that we built.
+    pub place: Option<Place>,
 }
 
 impl Invocation {
     pub fn new(program: impl Into<PathBuf>) -> Self {
-        Self { program: program.into(), args: Vec::new(), env: Vec::new(), folder: None, script: None }
+        Self { program: program.into(), ..Self::default() }
     }
 
     pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {

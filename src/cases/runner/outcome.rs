@@ -11,11 +11,12 @@ use super::script::Step;
 pub const STDOUT_LIMIT: usize = 16 << 20;
 
 /// How a run ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Default, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "value", rename_all = "kebab-case")]
 pub enum End {
     Exited(i32),
     Signaled(i32),
+    #[default]
     TimedOut,
     TooMuchOutput,
 }
@@ -63,7 +64,7 @@ pub struct Stuck {
 }
 
 /// A finished run. Its text is the program's own: see `terminal::safe`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Outcome {
     pub end: End,
     pub stdout: Vec<u8>,

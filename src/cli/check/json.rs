@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::report::{Report, tally};
+use super::report::{Report, places, tally};
 use crate::cases::Verdict;
 use crate::cases::runner::Runner;
 
@@ -11,12 +11,14 @@ pub fn document(columns: &[Vec<Report<'_>>], runner: &Runner, repeat: u32) -> Va
     let runtime = |column: &Vec<Report<'_>>| {
         Some(json!({ "command": column.first()?.runtime?.name, "summary": tally(column) }))
     };
+    let (compiled, in_node) = places(columns.iter().flatten());
     json!({
         "format": "procstate-check",
         "version": 1,
         "node": runner.node_version(),
         "repeat": repeat,
         "summary": tally(columns.iter().flatten()),
+        "places": { "compiled": compiled, "in-node": in_node },
         "runtimes": columns.iter().filter_map(runtime).collect::<Value>(),
         "cases": columns.iter().flatten().map(case).collect::<Value>(),
     })
@@ -34,6 +36,9 @@ fn case(report: &Report<'_>) -> Value {
         case["runtime"] = runtime.name.as_str().into();
     }
     let Some(judgement) = report.judged() else { return case };
+    if let Some(place) = report.place() {
+        case["place"] = json!(place);
+    }
     case["runs"] = judgement.runs.into();
     case["matching_runs"] = judgement.matching.into();
     if let Some(reason) = &report.marks.race {

@@ -15,14 +15,15 @@ use anyhow::{Context, ensure};
 use procstate::internal::interrupt;
 
 use crate::cases::runner::{Jobs, Runner, TimeLimit, parallel_map};
-use crate::cases::{self, Case, Marks, OtherRuntime};
+use crate::cases::{self, Case, Judgement, Marks, OtherRuntime};
+use crate::compile::Placement;
 use crate::support::status::Status;
 use crate::support::terminal;
 use report::{Report, Standing};
 use shard::Shard;
 
 const AFTER_HELP: &str = "\
-A case is a .js, .cjs, .mjs, .ts or .scenario.json program, or a NAME.case.toml that drives one:
+A case is a JavaScript, TypeScript or .scenario.json program, or a NAME.case.toml that drives one:
 
   version = 1
   program = \"server.js\"            # or any executable: command = [\"./serve\", \"--quiet\"]
@@ -60,6 +61,11 @@ pub struct Args {
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
     #[command(flatten)]
+    placement: Placement,
+    /// Build with neither flag, whatever a case's mark or its package.json asks for
+    #[arg(long, conflicts_with_all = ["in_node", "compiled"])]
+    let_build_decide: bool,
+    #[command(flatten)]
     limit: TimeLimit,
     #[command(flatten)]
     jobs: Jobs,
@@ -75,7 +81,7 @@ pub fn main(args: Args) -> anyhow::Result<Status> {
     let mut cases = cases::discover(&args.paths)?;
     ensure!(
         !cases.is_empty(),
-        "found no case: a case is a .case.toml, .js, .cjs, .mjs, .ts or .scenario.json file, but not an island module"
+        "found no case: a case is a .case.toml, JavaScript, TypeScript or .scenario.json file, but not an island module"
     );
     cases.retain(|case| args.shard.is_none_or(|shard| shard.holds(case)));
     ensure!(!args.bless || args.runtimes.len() < 2, "--bless can write the result of only one --runtime");
@@ -144,7 +150,9 @@ fn check_all<'a>(cases: &'a [Case], args: &'a Args, runner: &Runner) -> anyhow::
 fn check<'a>(case: &'a Case, runtime: Option<&'a OtherRuntime>, args: &Args, runner: &Runner) -> Report<'a> {
     let started = Instant::now();
     let (mut marks, mut is_command) = (Marks::default(), false);
-    let judgement = case.read().and_then(|definition| {
+    let overrules = args.let_build_decide || args.placement != Placement::default();
+    let judgement = case.read().and_then(|mut definition| {
+        definition.overruling_placement = overrules.then_some(args.placement);
         (marks, is_command) = (definition.marks()?, definition.program().is_none());
         if is_command && runtime.is_some() {
             Ok(None)
@@ -158,10 +166,16 @@ fn check<'a>(case: &'a Case, runtime: Option<&'a OtherRuntime>, args: &Args, run
 }
 
 fn print_totals(columns: &[Vec<Report<'_>>], runner: &Runner) {
-    let against =
-        runner.node_version().map(|version| format!(", against Node {version}")).unwrap_or_default();
+    let node_judged =
+        columns.iter().flatten().any(|report| report.judged().and_then(Judgement::on_node).is_some());
+    let version = runner.node_version().filter(|_| node_judged);
+    let against = version.map(|version| format!(", against Node {version}")).unwrap_or_default();
     if columns.len() == 1 || columns[0].is_empty() {
-        return anstream::println!("\n{}{against}", report::summary(&columns[0]));
+        let places = match report::places(&columns[0]) {
+            (0, 0) => String::new(),
+            (compiled, in_node) => format!("; {compiled} compiled, {in_node} in Node"),
+        };
+        return anstream::println!("\n{}{against}{places}", report::summary(&columns[0]));
     }
     // The table has no room for the reason, and a case that cannot be read fails in every column.
     for report in columns[0].iter().filter(|report| report.standing() == Standing::Error) {

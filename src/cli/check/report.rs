@@ -7,7 +7,7 @@ use std::time::Duration;
 use anstyle::Style;
 
 use crate::cases::{
-    Case, Expected, Judgement, Marks, OtherRuntime, Verdict, describe_difference, describe_shortfall,
+    Case, Expected, Judgement, Marks, OtherRuntime, Place, Verdict, describe_difference, describe_shortfall,
     describe_unfinished,
 };
 use crate::support::terminal::{BAD, DIM, GOOD, WARN, safe, safe_lines, safe_path};
@@ -45,6 +45,10 @@ impl Standing {
 impl Report<'_> {
     pub fn judged(&self) -> Option<&Judgement> {
         self.judgement.as_ref().ok()?.as_ref()
+    }
+
+    pub fn place(&self) -> Option<&Place> {
+        self.judged()?.place.as_ref()
     }
 
     fn classify(&self) -> (&'static str, Standing) {
@@ -131,6 +135,9 @@ impl fmt::Display for Report<'_> {
         if let Some(Judgement { runs: runs @ 2.., matching, .. }) = self.judged() {
             write!(f, " {DIM}({matching} of {runs} runs match){DIM:#}")?;
         }
+        if let Some(place) = self.place() {
+            write!(f, " {DIM}({}){DIM:#}", safe(place.to_string()))?;
+        }
         self.details().iter().try_for_each(|line| write!(f, "\n    {line}"))?;
         self.warnings().try_for_each(|warning| write!(f, "\n    {WARN}warning:{WARN:#} {warning}"))
     }
@@ -143,6 +150,13 @@ pub fn tally<'a>(reports: impl IntoIterator<Item = &'a Report<'a>>) -> BTreeMap<
         *counts.entry(report.verdict()).or_default() += 1;
     }
     counts
+}
+
+/// How many of the built cases were compiled, and how many ran in Node.
+pub fn places<'a>(reports: impl IntoIterator<Item = &'a Report<'a>>) -> (usize, usize) {
+    let built = reports.into_iter().filter_map(Report::place);
+    let (compiled, in_node): (Vec<_>, Vec<_>) = built.partition(|place| **place == Place::Compiled);
+    (compiled.len(), in_node.len())
 }
 
 pub fn summary(reports: &[Report<'_>]) -> String {
