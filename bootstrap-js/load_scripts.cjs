@@ -7,9 +7,10 @@
 /**
  * Loads the host. This file's own `require` is Node's internal one, which reaches every built-in.
  * @param {(file: string) => Script} compile
- * @param {unknown} native The core's functions.
+ * @param {unknown} native The core's functions. A worker has none, and gets no host.
+ * @param {ArrayBuffer} [modules] Those that a built binary carries.
  */
-module.exports = function loadHost(compile, native) {
+module.exports = function loadHost(compile, native, modules) {
   /** @type {Map<string, { exports: unknown }>} */
   const loaded = new Map([['procstate:native', { exports: native }]]);
 
@@ -25,5 +26,6 @@ module.exports = function loadHost(compile, native) {
     return script.exports;
   }
 
-  return load('./scr_node_island_host.cjs');
+  if (modules) load('./stored_program.cjs').install(modules);
+  return native && load('./scr_node_island_host.cjs');
 };

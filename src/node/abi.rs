@@ -80,6 +80,8 @@ pub struct ScrNodeStart {
     pub inspector_signal: bool,
     pub wasm_traps: bool,
     pub loop_has_polled: bool,
+    pub modules: *const u8,
+    pub modules_length: usize,
 }
 
 /// The way into Node-API.

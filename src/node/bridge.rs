@@ -33,6 +33,7 @@ pub(super) struct Launch<'a> {
     pub inspector_signal: bool,
     pub wasm_traps: bool,
     pub loop_has_polled: bool,
+    pub modules: &'static [u8],
 }
 
 /// Why Node did not start.
@@ -174,6 +175,8 @@ impl Bridge {
             inspector_signal: launch.inspector_signal,
             wasm_traps: launch.wasm_traps,
             loop_has_polled: launch.loop_has_polled,
+            modules: launch.modules.as_ptr(),
+            modules_length: launch.modules.len(),
         };
         let mut result = ScrValue::default();
         // SAFETY: all that `options` points to outlives the call, and the bridge keeps only the scripts' static text.

@@ -53,6 +53,21 @@ enum Stage {
 
 thread_local! {
     static STAGE: Cell<Stage> = const { Cell::new(Stage::Absent) };
+    static CARRIED: Cell<Carried> = const { Cell::new(Carried { modules: &[], main_file: None }) };
+}
+
+/// What a built binary brings to its Node.
+#[derive(Clone, Copy)]
+pub(crate) struct Carried {
+    /// For `stored_program.cjs`, on every thread.
+    pub modules: &'static [u8],
+    /// What an island has as `process.argv[1]`, in place of the executable.
+    pub main_file: Option<&'static std::path::Path>,
+}
+
+#[cfg(feature = "capi")]
+pub(crate) fn carry(carried: Carried) {
+    CARRIED.set(carried);
 }
 
 /// For the options that we must act on before Node has parsed them.
@@ -100,6 +115,7 @@ fn start(
         inspector_signal: startup::give_up(Signal::SIGUSR1),
         wasm_traps: dispositions::current(libc::SIGSEGV) == Disposition::Startup,
         loop_has_polled: poll_phase::has_begun(),
+        modules: CARRIED.get().modules,
     };
     let why = match node.cross(|| bridge.start(&launch, &host::TABLE))? {
         Ok(()) => return Ok(node),
@@ -139,7 +155,10 @@ fn start_island(process: Process, locate: Locator) -> Result<&'static Node> {
     let open = || locate().and_then(|location| Ok((Bridge::open(&location)?, location)));
     let (bridge, location) = timers::without_counting_time(|| stack::enter(0, open))??;
     sources::hand_over()?;
-    let program = std::env::current_exe().unwrap_or_default().into();
+    let program = CARRIED
+        .get()
+        .main_file
+        .map_or_else(|| std::env::current_exe().unwrap_or_default().into(), Into::into);
     let arguments = ["--".into(), program].into_iter().chain(std::env::args_os().skip(1)).collect();
     timers::without_counting_time(|| start(process, &location, bridge, arguments, false))
 }
@@ -147,8 +166,13 @@ fn start_island(process: Process, locate: Locator) -> Result<&'static Node> {
 /// Runs a Node program in this process, as `node ARGUMENTS` would. Returns only a set-up error.
 #[must_use]
 pub fn run_node(arguments: Vec<OsString>) -> Error {
+    run_whole_program(install, arguments)
+}
+
+/// As [`run_node`], on the Node that `locate` finds.
+pub(crate) fn run_whole_program(locate: Locator, arguments: Vec<OsString>) -> Error {
     let run = || -> Result<std::convert::Infallible> {
-        let location = install()?;
+        let location = locate()?;
         let process = Process::current()?;
         let bridge = Bridge::open(&location)?;
         process.adopt_node_startup()?;

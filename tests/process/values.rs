@@ -179,15 +179,4 @@ cases! {
         assert!(mebibytes.as_f64() < Some(1000.0), "{mebibytes:?}");
         say!("{:?}", Value::from(Vec::new()).to_bytes()?);
     } => |program| program.prints(&["[]"]);
-
-    fn the_young_generation_stays_small_unless_an_option_says_otherwise() {
-        let survive = function("", "const kept = [];
-            for (let made = 0; made < 5e6; made++) kept[made % 5e5] = { made };
-            const spaces = process.getBuiltinModule('v8').getHeapSpaceStatistics();
-            return spaces.find((space) => space.space_name === 'new_space').space_size > 17 * 2 ** 20")?;
-        say!("{:?}", survive.call(&[])?);
-    } => |program| {
-        program.prints(&["false"]);
-        program.command().env("NODE_OPTIONS", "--max-semi-space-size=32").run().exits(0).prints(&["true"])
-    };
 }

@@ -13,15 +13,14 @@ namespace {
 
 using v8::Local;
 
-// One of the two halves of V8's young generation, where new objects are made.
-constexpr size_t kSemiSpaceMib = 8;
-
 int process_argc;
 char **process_argv;
 // Heap-allocated, because the isolate stays entered for as long as Node lives.
 v8::Locker *locker;
 v8::Global<v8::Function> &load_imports = *new v8::Global<v8::Function>;
 auto &script_texts = *new std::map<std::string, std::string_view>;
+auto &first_script = *new std::string;
+std::span<const uint8_t> carried_modules;
 
 // glibc hands every constructor the real command line, in which process.title is written.
 __attribute__((constructor)) void NoteCommandLine(int argc, char **argv) {
@@ -37,19 +36,48 @@ node::ProcessFlags::Flags ProcessFlags(bool whole_program) {
   return static_cast<Flags>(flags);
 }
 
+// A worker's thread runs scripts too, so these use the current isolate and not the engine's.
+Local<v8::String> ThreadText(std::string_view text) {
+  const int length = static_cast<int>(text.size());
+  return v8::String::NewFromUtf8(v8::Isolate::GetCurrent(), text.data(), v8::NewStringType::kNormal, length)
+      .ToLocalChecked();
+}
+
 v8::MaybeLocal<v8::Function> CompileScript(const std::string &name) {
-  const std::string_view text = script_texts.at(name);
-  const v8::ScriptOrigin origin(Text(("procstate:" + name).c_str()));
-  v8::ScriptCompiler::Source source(Text(text.data(), static_cast<int>(text.size())), origin);
-  Local<v8::String> parameters[] = {Text("module"), Text("require"), Text("process")};
-  return v8::ScriptCompiler::CompileFunction(engine.isolate->GetCurrentContext(), &source, 3, parameters);
+  const v8::ScriptOrigin origin(ThreadText("procstate:" + name));
+  v8::ScriptCompiler::Source source(ThreadText(script_texts.at(name)), origin);
+  Local<v8::String> parameters[] = {ThreadText("module"), ThreadText("require"), ThreadText("process")};
+  return v8::ScriptCompiler::CompileFunction(v8::Isolate::GetCurrent()->GetCurrentContext(), &source, 3, parameters);
 }
 
 // Many programs need only half of the scripts, so each is compiled when it is first required.
 void CompileForLoader(const v8::FunctionCallbackInfo<v8::Value> &call) {
-  const v8::String::Utf8Value name(engine.isolate, call[0]);
+  const v8::String::Utf8Value name(call.GetIsolate(), call[0]);
   Local<v8::Function> script;
   if (CompileScript(*name).ToLocal(&script)) call.GetReturnValue().Set(script);
+}
+
+Local<v8::Value> CarriedModules(v8::Isolate *isolate) {
+  if (carried_modules.empty()) return v8::Undefined(isolate);
+  void *start = const_cast<uint8_t *>(carried_modules.data());
+  return v8::ArrayBuffer::New(
+      isolate, v8::ArrayBuffer::NewBackingStore(start, carried_modules.size(), v8::BackingStore::EmptyDeleter, nullptr));
+}
+
+// Gives what load_scripts.cjs returns. A worker has no `requests`.
+v8::MaybeLocal<v8::Value> LoadScripts(Local<v8::Value> process, Local<v8::Value> require, Local<v8::Value> requests) {
+  v8::Isolate *isolate = v8::Isolate::GetCurrent();
+  const Local<v8::Context> context = isolate->GetCurrentContext();
+  const Local<v8::Object> loader = v8::Object::New(isolate);
+  Local<v8::Value> loader_arguments[] = {loader, require, process}, load;
+  Local<v8::Function> script, compile;
+  if (!CompileScript(first_script).ToLocal(&script) || script->Call(context, loader, 3, loader_arguments).IsEmpty() ||
+      !loader->Get(context, ThreadText("exports")).ToLocal(&load) ||
+      !v8::Function::New(context, CompileForLoader).ToLocal(&compile)) {
+    return {};
+  }
+  Local<v8::Value> arguments[] = {compile, requests, CarriedModules(isolate)};
+  return load.As<v8::Function>()->Call(context, loader, 3, arguments);
 }
 
 // A throw leaves Node's start-up with the exception pending, which Node then reports.
@@ -62,17 +90,10 @@ void LoadHost(const ScrNodeStart &options, Local<v8::Value> process, Local<v8::V
   for (const ScrScript &script : std::span(options.scripts, options.script_count)) {
     script_texts[script.name] = {script.source, script.length};
   }
-  const Local<v8::Object> loader = v8::Object::New(isolate);
-  Local<v8::Value> loader_arguments[] = {loader, require, process};
-  if (CompileScript(options.scripts[0].name).ToLocalChecked()->Call(context, loader, 3, loader_arguments).IsEmpty()) {
-    return;
-  }
-  const Local<v8::Function> compile = v8::Function::New(context, CompileForLoader).ToLocalChecked();
-  Local<v8::Value> arguments[] = {compile, NewRequestFunctions(options)};
+  first_script = options.scripts[0].name;
+  carried_modules = {options.modules, options.modules_length};
   Local<v8::Value> exports;
-  if (!Property(loader, "exports").As<v8::Function>()->Call(context, loader, 2, arguments).ToLocal(&exports)) {
-    return;
-  }
+  if (!LoadScripts(process, require, NewRequestFunctions(options)).ToLocal(&exports)) return;
 
   const Local<v8::Object> host = exports.As<v8::Object>();
   for (size_t i = 0; i < options.entry_count; i++) {
@@ -85,7 +106,7 @@ void LoadHost(const ScrNodeStart &options, Local<v8::Value> process, Local<v8::V
   Property(host, "install").As<v8::Function>()->Call(context, host, 2, settings).IsEmpty();
 }
 
-// Workers run the preload too, long after `options` is gone; they need only the path.
+// Workers run the preload too, long after `options` is gone; they need only the path and the carried modules.
 node::EmbedderPreloadCallback Preload(const ScrNodeStart *options) {
   const std::string exec_path = options->arguments[0];
   return [options, exec_path](node::Environment *env, Local<v8::Value> process, Local<v8::Value> require) {
@@ -100,6 +121,9 @@ node::EmbedderPreloadCallback Preload(const ScrNodeStart *options) {
       return;
     }
     if (env == engine.env && engine.process.IsEmpty()) LoadHost(*options, process, require);
+    if (env != engine.env && !carried_modules.empty()) {
+      LoadScripts(process, require, v8::Undefined(isolate)).IsEmpty();
+    }
   };
 }
 
@@ -126,23 +150,6 @@ const node::EmbedderSnapshotData *ReadSnapshot(const ScrNodeStart &options,
   return node::EmbedderSnapshotData::FromBlob(std::string_view(options.snapshot, options.snapshot_length)).release();
 }
 
-// V8 doubles its young generation now and then, up to 128 MiB. Where native code does most of the work that
-// takes millions of requests, and cannot be told from a leak.
-bool MustLimitYoungGeneration() {
-  const char *variable = getenv("NODE_OPTIONS");
-  const std::string options = variable ? variable : "";
-  if (options.find("semi-space") != options.npos || options.find("semi_space") != options.npos) return false;
-  // With little memory, V8's own limit is the lower one.
-  const uint64_t total = uv_get_total_memory(), allowed = uv_get_constrained_memory();
-  v8::ResourceConstraints defaults;
-  defaults.ConfigureDefaults(allowed > 0 ? std::min(total, allowed) : total, 0);
-  return defaults.max_young_generation_size_in_bytes() > (3 * kSemiSpaceMib << 20);
-}
-
-void SetSemiSpaceLimit(size_t mib) {
-  v8::V8::SetFlagsFromString(("--max-semi-space-size=" + std::to_string(mib)).c_str());
-}
-
 bool CreateEnvironment(const ScrNodeStart &options, const node::InitializationResult &initialized) {
   engine.platform = initialized.platform();
   engine.loop = uv_default_loop();
@@ -150,11 +157,7 @@ bool CreateEnvironment(const ScrNodeStart &options, const node::InitializationRe
   uv_loop_configure(engine.loop, UV_METRICS_IDLE_TIME);
   node::ArrayBufferAllocator *allocator = node::CreateArrayBufferAllocator();
   const node::EmbedderSnapshotData *snapshot = ReadSnapshot(options, initialized);
-  const bool limits_young_generation = !options.whole_program && MustLimitYoungGeneration();
-  if (limits_young_generation) SetSemiSpaceLimit(kSemiSpaceMib);
   v8::Isolate *isolate = engine.isolate = node::NewIsolate(allocator, engine.loop, engine.platform, snapshot);
-  // Compiled code, the snapshot's too, is used only under the flags that it was made with.
-  if (limits_young_generation) SetSemiSpaceLimit(0);
   if (!isolate) return false;
   locker = new v8::Locker(isolate);
   isolate->Enter();

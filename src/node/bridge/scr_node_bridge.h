@@ -86,6 +86,8 @@ typedef struct {
   bool inspector_signal; /* SIGUSR1 is free for Node */
   bool wasm_traps;       /* the SIGSEGV handler calls handle_trap */
   bool loop_has_polled;  /* the program's first poll phase has begun */
+  const uint8_t *modules; /* those that a built binary carries, which last as long as the process */
+  size_t modules_length;
 } ScrNodeStart;
 
 /* The way into Node-API, which is null until the host script has opened it. */
