@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 
-use crate::compile::{Bundle, Placement, Program, Refusal, Runtime};
+use crate::compile::{self, Bundle, Decision, ForBundle, Graph, Placement, Purpose, Runtime, Workspace};
 use crate::support::status::Status;
+use crate::support::terminal;
 
-/// Compile a TypeScript program with scriptc, with Node's signals, exit and children, and its npm packages
+/// Make a binary of a TypeScript program: compiled where that is exact, and otherwise run in Node
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -29,7 +30,7 @@ pub struct Args {
     #[command(flatten)]
     placement: Placement,
     /// Link scriptc's runtime as it is, with none of procstate, to compare with
-    #[arg(long, conflicts_with = "bundle")]
+    #[arg(long, conflicts_with_all = ["bundle", "in_node"])]
     stock: bool,
     /// Link procstate in even if the program has no use for it, so that `why` and traces can see it
     #[arg(long, conflicts_with = "stock")]
@@ -37,30 +38,51 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<Status> {
-    let work = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let runtime = if args.stock { Runtime::Stock } else { Runtime::Procstate };
-    let program = Program::compile(&args.file, runtime, args.with_core, work.path()).map_err(|error| {
-        match error.downcast() {
-            Ok(Refusal(diagnostics)) => {
-                anstream::eprint!("{diagnostics}");
-                anyhow::anyhow!("scriptc cannot compile {}", args.file.display())
-            }
-            Err(other) => other,
-        }
-    })?;
-    let mut out = args.out.as_deref().map(|out| program.destination(out)).transpose()?;
-    if let Some(folder) = &args.bundle {
+    let workspace = Workspace::new()?;
+    let built = build(&args, workspace.path());
+    drop(workspace);
+    built.map_err(name_full_disk).map(|()| Status::Success)
+}
+
+fn build(args: &Args, work: &Path) -> Result<()> {
+    let name = args.out.as_deref().map_or(args.file.file_stem(), Path::file_name).unwrap_or_default();
+    let destination = |out: &Path| compile::destination(out, &args.file);
+    let out = args.out.as_deref().map(destination).transpose()?;
+    if args.bundle.is_some() {
         crate::support::runtime_folder::create_files_for_all_users();
-        let name = out.as_deref().map_or(args.file.file_stem(), Path::file_name).unwrap_or_default();
-        let binary = program.destination(&folder.join(name))?;
-        let write = || Bundle::write(&binary, &program.source.original, &args.include);
-        let bundle = program.compiled.uses_island().then(write).transpose()?;
-        program.link(&binary, Runtime::Procstate, bundle.as_ref().map(|bundle| &bundle.locations))?;
-        bundle.inspect(Bundle::report);
-        out.take_if(|out| *out == binary);
     }
-    if let Some(out) = out {
-        program.link_here(&out, runtime)?;
+    let bundled = args.bundle.as_ref().map(|folder| destination(&folder.join(name))).transpose()?;
+
+    let for_bundle = bundled.as_deref().map(|binary| ForBundle::new(binary, &args.include)).transpose()?;
+    let graph = Graph::read(&args.file, Purpose::Binary(for_bundle), work)?;
+    for finding in &graph.warnings {
+        terminal::warning(finding);
     }
-    Ok(Status::Success)
+    let runtime = if args.stock { Runtime::Stock } else { Runtime::Procstate };
+    let decision = Decision::make(graph, args.placement, runtime, args.with_core, work)?;
+
+    let bundle = bundled.as_deref().map(|binary| decision.write_bundle(binary)).transpose()?;
+    if let Some(out) = out.filter(|out| Some(out) != bundled.as_ref()) {
+        decision.link_here(&out, runtime)?;
+    }
+    anstream::eprintln!(
+        "{}: {}",
+        terminal::safe(name.as_encoded_bytes()),
+        terminal::safe(decision.to_string())
+    );
+    bundle.inspect(Bundle::report);
+    Ok(())
+}
+
+/// A tool that meets a full disk says so among much else, and its usual cure would mislead.
+fn name_full_disk(error: anyhow::Error) -> anyhow::Error {
+    let text = format!("{error:#}");
+    let says_so = |line: &&str| {
+        ["No space left on device", "quota exceeded", "ENOSPC"].iter().any(|words| line.contains(words))
+    };
+    let Some(line) = text.lines().find(says_so) else { return error };
+    anyhow!(
+        "the disk is full: {}\nMake room for the output, the cache (XDG_CACHE_HOME) and temporary files (TMPDIR).",
+        line.trim()
+    )
 }

@@ -11,6 +11,11 @@ pub fn file(path: &str) -> &'static [u8] {
     FILES.iter().find(|(name, _)| *name == path).expect("the file is a part of the package").1
 }
 
+/// The files in a folder, by their paths from `prefix`.
+pub fn under(prefix: &str) -> Vec<File> {
+    FILES.iter().filter_map(|(path, contents)| Some((path.strip_prefix(prefix)?, *contents))).collect()
+}
+
 /// The adapter's C sources and the headers that they include.
 pub fn adapter() -> Vec<File> {
     let wanted = |path: &str| path.starts_with("src/scriptc/adapter/") || path == C_HEADER;

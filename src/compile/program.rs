@@ -1,17 +1,16 @@
-//! A compiled program, and linking it.
+//! A compiled program, and what it is linked with.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use procstate::internal::Installation;
+use anyhow::{Result, anyhow, ensure};
 
-use super::adapter::{Adapter, Locations};
-use super::cc::{C_CURE, c_compiler};
+use super::adapter::Adapter;
 use super::compiled::Compiled;
-use super::scriptc::Scriptc;
-use super::stage::{Reader, Source};
-use super::{library, mend, sources};
+use super::graph::{self, Graph, Purpose};
+use super::library;
+use super::link::{Carried, Places, link};
+use super::scriptc::{self, Finding, Mode, Request, Scriptc, Verdict};
 
 /// What a binary is linked with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,51 +23,59 @@ pub enum Runtime {
 
 /// Fills the cache, where the user can see the progress.
 pub fn set_up() -> Result<()> {
+    graph::set_up()?;
     Adapter::build(&Scriptc::find(None)?)?;
     library::static_library().map(drop)
 }
 
 /// The file to give Node: `file`, or a copy in the folder `scratch`.
-pub fn entry_for_node(file: &Path, scratch: &Path) -> Result<PathBuf> {
-    Ok(Source::prepare(file, Reader::Node, scratch)?.entry)
+pub fn entry_for_node(file: &Path, scratch: &Path) -> Result<std::path::PathBuf> {
+    Ok(super::stage::Source::prepare(file, super::stage::Reader::Node, scratch)?.entry)
 }
 
 pub struct Program<'a> {
-    pub source: Source,
+    pub graph: Graph,
     pub scriptc: Scriptc,
     pub compiled: Compiled,
+    /// Each use that may differ from Node.
+    pub inexact: Vec<Finding>,
     work: &'a Path,
 }
 
+/// A program that is not compiled, and why.
+type Unfit = (Box<Graph>, Finding);
+
 impl<'a> Program<'a> {
-    pub fn compile(file: &Path, runtime: Runtime, with_core: bool, work: &'a Path) -> Result<Self> {
-        let reader = if runtime == Runtime::Stock { Reader::StockScriptc } else { Reader::Scriptc };
-        let mut source = Source::prepare(file, reader, work)?;
-        let mut scriptc = Scriptc::find(source.original.parent())?;
-        scriptc.is_stock = runtime == Runtime::Stock;
-        scriptc.with_core = with_core;
-        let mut compiled = mend::compile(&mut source, &scriptc, work)?;
-        if with_core {
-            compiled.require_adapter();
-        }
-        Ok(Self { source, scriptc, compiled, work })
+    pub(super) fn of(
+        graph: Graph,
+        mode: Mode,
+        with_core: bool,
+        work: &'a Path,
+    ) -> Result<Result<Self, Unfit>> {
+        let _ = (&graph.start_up, graph.is_commonjs);
+        let request = Request {
+            entry: &graph.entry,
+            lazy: &[],
+            calls_by_name: graph.calls_by_name,
+            mode,
+            with_core,
+            work,
+        };
+        Ok(match scriptc::compile(&request)? {
+            Verdict::Compiled { compiled, scriptc, inexact } => {
+                Ok(Self { graph, scriptc, compiled, inexact, work })
+            }
+            Verdict::Unfit(finding) => Err((Box::new(graph), finding)),
+        })
     }
 
-    /// `out` as an absolute path in a folder that exists.
-    pub fn destination(&self, out: &Path) -> Result<PathBuf> {
-        let path = std::path::absolute(out)?;
-        let (Some(folder), Some(name), false) = (path.parent(), path.file_name(), path.is_dir()) else {
-            bail!("{} is a folder, so the binary cannot be written there", out.display());
-        };
-        fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        let path = folder.canonicalize()?.join(name);
-        ensure!(
-            path != self.source.original && !(path.exists() && sources::is_source(&path)),
-            "{} is a source file, so the binary will not be written over it",
-            out.display()
-        );
-        ensure!(!path.exists() || path.is_file(), "{} is not a regular file", out.display());
-        Ok(path)
+    /// Compiles whatever scriptc accepts.
+    pub fn compile(file: &Path, runtime: Runtime, with_core: bool, work: &'a Path) -> Result<Self> {
+        let mode = if runtime == Runtime::Stock { Mode::Stock } else { Mode::Insist };
+        let compiled = Self::of(Graph::read(file, Purpose::Binary(None), work)?, mode, with_core, work)?;
+        compiled.map_err(|(_, finding)| {
+            anyhow!("scriptc cannot compile the program:\n{}", finding.report.trim_end())
+        })
     }
 
     /// Links a binary that finds its island where it is now.
@@ -78,44 +85,24 @@ impl<'a> Program<'a> {
             !(is_stock && self.compiled.calls_by_name()),
             "the program uses #island, which stock scriptc does not have"
         );
-        if is_stock || !self.compiled.uses_island() {
-            return self.link(out, runtime, None);
-        }
-        let node = Installation::find()?;
-        let base = self.source.original.with_file_name("");
-        let island = Locations { base, bridge: node.bridge()?, libnode: node.libnode, node: node.node };
-        self.link(out, runtime, Some(&island))
+        self.link(out, runtime, &Places::here(&self.graph, !is_stock && self.compiled.uses_island())?)
     }
 
-    pub fn link(&self, out: &Path, runtime: Runtime, island: Option<&Locations>) -> Result<()> {
+    pub(super) fn link(&self, out: &Path, runtime: Runtime, places: &Places) -> Result<()> {
         let program = &self.compiled;
         let (mut inputs, mut flags) = (vec![program.object.clone()], Vec::new());
         let has_core = runtime == Runtime::Procstate && program.needs_adapter();
         if has_core {
             let adapter = Adapter::build(&self.scriptc)?;
             inputs.extend(adapter.objects(program));
-            inputs.extend([adapter.describe(program, island, self.work)?, library::static_library()?]);
+            inputs.push(adapter.describe(program, places.node.as_ref(), self.work)?);
+            inputs.push(Carried { graph: &self.graph, places, work: self.work }.object(true)?);
+            inputs.push(library::static_library()?);
             flags.extend(adapter.link_flags());
         } else {
             inputs.extend(program.runtime_objects.iter().cloned());
         }
-        // The old binary stays until the new one is whole, and one that is running is not disturbed.
-        let failed = || format!("cannot write {}", out.display());
-        let staging = tempfile::tempdir_in(out.with_file_name("")).with_context(failed)?;
-        let linked = staging.path().join("binary");
-        let link = |libraries: &[&str]| {
-            c_compiler().run("linking", C_CURE, |cc| {
-                // In a UTF-8 locale, ld takes three times as long to match the patterns of the layout.
-                cc.env("LC_ALL", "C");
-                cc.args(["-pthread", "-Wl,--gc-sections"]).args(&inputs).args(&program.archives);
-                cc.args(&flags).args(libraries).arg("-o").arg(&linked)
-            })
-        };
-        // Loading libm costs about as much as the core. `--as-needed` cannot leave it out, as that
-        // counts the calls of code that is dropped later.
-        if !has_core || link(&[]).is_err() {
-            link(&["-lm"])?;
-        }
-        fs::rename(linked, out).with_context(failed)
+        let inputs = inputs.into_iter().chain(program.archives.iter().cloned()).map(OsString::from);
+        link(&inputs.chain(flags).collect::<Vec<_>>(), !has_core, out)
     }
 }

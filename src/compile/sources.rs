@@ -3,6 +3,8 @@
 //! An island's specifiers are ordinary strings, so no parser could tell them from the rest. Any string
 //! that names a neighbouring file or an installed package counts. A wrong guess only adds a file.
 
+#![allow(dead_code)]
+
 mod strings;
 
 use std::collections::BTreeSet;

@@ -1,5 +1,7 @@
 //! A built binary's calls. It loads a Node that is already there, and never installs one.
 
+mod carried;
+
 use std::cell::Cell;
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
@@ -30,16 +32,30 @@ pub extern "C" fn scriptc_core_locate_island(built: &'static scriptc_core_island
     BUILT.set(Some(built));
 }
 
-fn locate() -> Result<Location> {
-    let built = BUILT.get().ok_or_else(|| Error::Node("the program was built with no island".to_owned()))?;
-    let paths = [built.base, built.bridge, built.libnode, built.node];
-    // SAFETY: the build wrote them as C strings.
-    let paths = paths.map(|path| PathBuf::from(unsafe { bytes(path, "") }.unwrap_or_default()));
-    let is_bundled = paths[0].is_relative();
-    let binary = std::env::current_exe().unwrap_or_default();
-    let [base, bridge, libnode, node] = paths.map(|path| binary.with_file_name("").join(path));
-    island(Process::current()?).set_base(base)?;
+fn built() -> Result<&'static scriptc_core_island> {
+    BUILT.get().ok_or_else(|| Error::Node("the program was built with no island".to_owned()))
+}
 
+/// A path that the build wrote, as it is.
+fn written(path: *const c_char) -> PathBuf {
+    // SAFETY: the build writes only C strings.
+    PathBuf::from(unsafe { bytes(path, "") }.unwrap_or_default())
+}
+
+/// Where a path that the build wrote leads now.
+fn placed(path: *const c_char) -> PathBuf {
+    std::env::current_exe().unwrap_or_default().with_file_name("").join(written(path))
+}
+
+fn locate() -> Result<Location> {
+    island(Process::current()?).set_base(placed(built()?.base))?;
+    locate_node()
+}
+
+fn locate_node() -> Result<Location> {
+    let built = built()?;
+    let is_bundled = written(built.base).is_relative();
+    let [bridge, libnode, node] = [built.bridge, built.libnode, built.node].map(placed);
     if let Some(prefix) = Installation::chosen_prefix().filter(|_| !is_bundled) {
         let chosen = Installation::at(&prefix)?;
         if chosen.libnode != libnode {

@@ -2,12 +2,38 @@
 //! the binary alone.
 
 use std::cell::RefCell;
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, CString, OsString, c_char};
 use std::mem::ManuallyDrop;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+/// With this first argument, a binary takes the rest as `node` does. `stored_spawns.cjs` passes it.
+const AS_NODE: &str = "--procstate-as-node";
+/// The argument counts only beside this variable, as Node's options run any code.
+const PERMIT: &str = "PROCSTATE_AS_NODE";
 
 /// Node's options whose value may be the next word.
-const OPTIONS_WITH_VALUES: [&str; 7] =
-    ["-r", "--require", "--import", "--loader", "-C", "--conditions", "--title"];
+const OPTIONS_WITH_VALUES: &str = "\
+    --allow-fs-read --allow-fs-write --build-snapshot-config --conditions --cpu-prof-dir \
+    --cpu-prof-interval --cpu-prof-name --debug-port --diagnostic-dir --disable-proto --disable-warning \
+    --dns-result-order --env-file --env-file-if-exists --eval --experimental-config-file \
+    --experimental-loader --experimental-sea-config --experimental-test-isolation --heap-prof-dir \
+    --heap-prof-interval --heap-prof-name --heapsnapshot-near-heap-limit --heapsnapshot-signal \
+    --icu-data-dir --import --input-type --inspect-port --inspect-publish-uid --loader --localstorage-file \
+    --max-http-header-size --max-old-space-size-percentage --network-family-autoselection-attempt-timeout \
+    --openssl-config --redirect-warnings --report-dir --report-directory --report-filename --report-signal \
+    --require --run --secure-heap --secure-heap-min --security-revert --security-reverts --snapshot-blob \
+    --stack-trace-limit --test-concurrency --test-coverage-branches --test-coverage-exclude \
+    --test-coverage-functions --test-coverage-include --test-coverage-lines --test-global-setup \
+    --test-isolation --test-name-pattern --test-random-seed --test-reporter --test-reporter-destination \
+    --test-rerun-failures --test-shard --test-skip-pattern --test-timeout --title --tls-cipher-list \
+    --tls-keylog --trace-event-categories --trace-event-file-pattern --trace-require-module \
+    --unhandled-rejections --use-largepages --v8-pool-size --watch-kill-signal --watch-path -C -e -pe -r";
+
+/// With one of these, Node does not simply run the file that follows.
+const OTHER_TASKS: [&str; 10] =
+    ["-e", "--eval", "-p", "--print", "-pe", "-c", "--check", "--test", "--run", "--watch"];
 
 #[derive(Debug, PartialEq)]
 struct Restart {
@@ -20,18 +46,22 @@ struct Restart {
 fn options_before(program: &str, words: &[String]) -> Option<usize> {
     let mut count = 0;
     while words.get(count)?.starts_with('-') {
-        count += if OPTIONS_WITH_VALUES.contains(&words[count].as_str()) { 2 } else { 1 };
+        let option = words[count].replace('_', "-");
+        if OTHER_TASKS.contains(&option.split('=').next()?) {
+            return None;
+        }
+        count += if OPTIONS_WITH_VALUES.split(' ').any(|known| known == option) { 2 } else { 1 };
     }
     (words[count] == program).then_some(count)
 }
 
-/// Takes `node` out from before `program` in a shell's command line, however the two are quoted.
-fn in_shell(node: &str, program: &str, line: &str) -> String {
+/// Puts `binary` for `node program` in a shell's command line, however the two are quoted.
+fn in_shell(node: &str, program: &str, binary: &str, line: &str) -> String {
     const QUOTES: [&str; 3] = ["\"", "'", ""];
-    let mut line = format!("{line} ");
+    let (mut line, binary) = (format!("{line} "), format!("'{}' ", binary.replace('\'', r"'\''")));
     for (first, second) in QUOTES.into_iter().flat_map(|first| QUOTES.map(|second| (first, second))) {
         let script = format!("{second}{program}{second} ");
-        line = line.replace(&format!("{first}{node}{first} {script}"), &script);
+        line = line.replace(&format!("{first}{node}{first} {script}"), &binary);
     }
     line.pop();
     line
@@ -39,25 +69,64 @@ fn in_shell(node: &str, program: &str, line: &str) -> String {
 
 /// `command` as it must be run, if it would have `node` run `program`: directly, through a program
 /// such as `nice`, or through a shell.
-fn restart(node: &str, program: &str, command: &[String]) -> Option<Restart> {
+fn restart(node: &str, program: &str, binary: &str, command: &[String]) -> Option<Restart> {
     let mut places = (0..command.len()).filter(|&place| command[place] == node);
     let direct = places.find_map(|place| Some((place, options_before(program, &command[place + 1..])?)));
     let mut command = command.to_vec();
     if let Some((place, count)) = direct {
         let options = command.drain(place..=place + count).skip(1).filter(|word| word != "--").collect();
+        binary.clone_into(&mut command[place]);
         return Some(Restart { command, options });
     }
     let [_, flag, line, ..] = command.as_mut_slice() else { return None };
-    let shorter = Some(in_shell(node, program, line)).filter(|shorter| flag == "-c" && shorter != line);
+    let shorter =
+        Some(in_shell(node, program, binary, line)).filter(|shorter| flag == "-c" && shorter != line);
     *line = shorter?;
     Some(Restart { command, options: Vec::new() })
+}
+
+fn binary() -> String {
+    let path = std::env::current_exe().unwrap_or_default().to_string_lossy().into_owned();
+    path.strip_suffix(" (deleted)").unwrap_or(&path).to_owned()
+}
+
+/// Node's arguments, if the program has started this binary in Node's place.
+///
+/// # Safety
+/// No other thread may run yet.
+pub(super) unsafe fn arguments_as_node() -> Option<Vec<OsString>> {
+    std::env::var_os(PERMIT)?;
+    // SAFETY: no other thread reads the environment.
+    unsafe { std::env::remove_var(PERMIT) };
+    let mut arguments = std::env::args_os().skip(1);
+    (arguments.next()? == AS_NODE).then(|| arguments.collect())
+}
+
+/// Becomes the compiled program, if Node's `arguments` name its `main_file`. Its Node gets the options.
+pub(super) fn become_compiled(main_file: &Path, arguments: &[OsString]) -> std::io::Result<()> {
+    let is_main = |word: &OsString| std::path::absolute(word).is_ok_and(|path| path == main_file);
+    let words =
+        arguments.iter().map(|word| if is_main(word) { "".into() } else { word.to_string_lossy().into() });
+    let words: Vec<String> = words.collect();
+    let Some(count) = options_before("", &words) else { return Ok(()) };
+    let mut command = Command::new(binary());
+    command.arg0(std::env::args_os().next().unwrap_or_default()).args(&arguments[count + 1..]);
+    let quoted = words[..count].iter().filter(|word| *word != "--");
+    let quoted = quoted.map(|word| format!(" \"{}\"", word.replace('\\', r"\\").replace('"', "\\\"")));
+    if count > 0 {
+        command.env(
+            "NODE_OPTIONS",
+            std::env::var("NODE_OPTIONS").unwrap_or_default() + &quoted.collect::<String>(),
+        );
+    }
+    Err(command.exec())
 }
 
 /// For the island's spawns: takes a JSON array, and gives an object or `null`.
 pub(super) fn as_json(node: &str, program: &str, command: &str) -> String {
     let command: Vec<String> = serde_json::from_str(command).unwrap_or_default();
     let to_json = |Restart { command, options }| serde_json::json!({ "command": command, "flags": options });
-    restart(node, program, &command).map(to_json).unwrap_or_default().to_string()
+    restart(node, program, &binary(), &command).map(to_json).unwrap_or_default().to_string()
 }
 
 thread_local! {
@@ -77,7 +146,8 @@ pub unsafe extern "C" fn scriptc_core_restart(
     let read = |word| unsafe { CStr::from_ptr(word) }.to_string_lossy().into_owned();
     // SAFETY: nothing is read past the null pointer that ends the array.
     let words = (0..).map(|place| unsafe { *command.add(place) }).take_while(|word| !word.is_null());
-    let Some(restart) = restart(&read(node), &read(program), &words.map(read).collect::<Vec<_>>()) else {
+    let Some(restart) = restart(&read(node), &read(program), &binary(), &words.map(read).collect::<Vec<_>>())
+    else {
         return command;
     };
     let words: Vec<_> = restart.command.into_iter().flat_map(CString::new).collect();
@@ -98,14 +168,15 @@ mod tests {
     #[test]
     fn node_and_its_options_leave_the_command() {
         for (before, command, options) in [
-            ("/node,/app,a", "/app,a", ""),
-            ("/node,--no-warnings,-r,x,--,/app,-y", "/app,-y", "--no-warnings,-r,x"),
-            ("nice,-n,5,/node,/app", "nice,-n,5,/app", ""),
-            ("sh,-c,cd / && \"/node\" '/app' a", "sh,-c,cd / && '/app' a", ""),
-            ("sh,-c,/node /app", "sh,-c,/app", ""),
+            ("/node,/app,a", "/bin,a", ""),
+            ("/node,--no-warnings,-r,x,--,/app,-y", "/bin,-y", "--no-warnings,-r,x"),
+            ("nice,-n,5,/node,/app", "nice,-n,5,/bin", ""),
+            ("sh,-c,cd / && \"/node\" '/app' a", "sh,-c,cd / && '/bin' a", ""),
+            ("sh,-c,/node /app", "sh,-c,'/bin'", ""),
+            ("/node,--env-file,.env,--stack-size=9,/app", "/bin", "--env-file,.env,--stack-size=9"),
         ] {
             let expected = Restart { command: words(command), options: words(options) };
-            assert_eq!(restart("/node", "/app", &words(before)), Some(expected));
+            assert_eq!(restart("/node", "/app", "/bin", &words(before)), Some(expected));
         }
     }
 
@@ -114,7 +185,7 @@ mod tests {
         for command in
             ["/node,tool.js,/app", "/node,-e,0,/app", "/node,-r", "sh,-c,/node /app.js", "cat,/app"]
         {
-            assert_eq!(restart("/node", "/app", &words(command)), None, "{command}");
+            assert_eq!(restart("/node", "/app", "/bin", &words(command)), None, "{command}");
         }
     }
 }

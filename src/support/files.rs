@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -24,4 +24,17 @@ pub fn replace(path: &Path, contents: &[u8]) -> Result<bool> {
     };
     write().with_context(|| format!("cannot write {}", path.display()))?;
     Ok(true)
+}
+
+/// `path` with each `..` worked out by name, as Node does it.
+pub fn normalized(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            result.pop();
+        } else {
+            result.push(part);
+        }
+    }
+    result
 }

@@ -10,12 +10,18 @@ use anyhow::{Context, Result, ensure};
 use procstate::internal::Installation;
 use walkdir::WalkDir;
 
-use crate::compile::sources::{Reach, is_installed, normalized};
+use crate::compile::graph::{Bundled, Graph};
+use crate::compile::npm::is_installed;
+use crate::support::files::normalized;
 use crate::support::package_json::Package;
 
 /// How the names of addons' builds start, in the folder `prebuilds`, when they are not for this machine.
 const OTHER_PLATFORMS: [&str; 7] =
     ["android-", "darwin-", "freebsd-", "win32-", "linuxmusl-", "linux-arm", "linux-ia32"];
+
+/// How the names of type declarations and source maps end.
+const FOR_EDITORS: [&str; 9] =
+    [".d.ts", ".d.mts", ".d.cts", ".js.map", ".mjs.map", ".cjs.map", ".ts.map", ".mts.map", ".cts.map"];
 
 /// What was copied.
 pub struct Modules {
@@ -27,14 +33,18 @@ pub struct Modules {
 }
 
 impl Modules {
-    pub fn copy(reach: &Reach, entry: &Path, to: &Path, node: &Installation) -> Result<Self> {
+    /// Nothing is taken from the folder `bundle`.
+    pub fn copy(graph: &Graph, reach: &Bundled, bundle: &Path, to: &Path) -> Result<Self> {
+        let entry = &graph.entry;
         // A package that is a link, as pnpm and workspaces make them, finds its own packages from where
         // it really is. So it is copied there and linked again.
         let packages = reach.packages.iter().map(|package| Ok((package, package.canonicalize()?)));
         let packages: Vec<_> = packages.collect::<Result<_>>()?;
         let real_packages: BTreeSet<_> = packages.iter().map(|(_, real)| real).collect();
 
-        let all = || reach.files.iter().chain(&reach.packages).chain(real_packages.iter().copied());
+        let all = || {
+            graph.own.iter().chain(&reach.files).chain(&reach.packages).chain(real_packages.iter().copied())
+        };
         let mut folders = entry.ancestors().skip(1);
         let root =
             folders.find(|folder| all().all(|path| path.starts_with(folder))).unwrap_or(Path::new("/"));
@@ -43,8 +53,10 @@ impl Modules {
         let mut package_bytes = Vec::new();
         for package in real_packages {
             let mut files =
-                if is_installed(package) { needed_files(package) } else { published_files(package, node)? };
-            files.retain(|file| !reach.is_hidden(file) && !reach.is_left_out(file));
+                if is_installed(package) { needed_files(package) } else { published_files(package)? };
+            files.retain(|file| {
+                !is_hidden(file, entry) && (entry.starts_with(bundle) || !file.starts_with(bundle))
+            });
             let bytes = files.iter().map(|file| copy(file, &placed(file))).sum::<Result<u64>>()?;
             let name =
                 Package::read(package).ok().and_then(|read| Some(read.fields.get("name")?.as_str()?.into()));
@@ -58,10 +70,21 @@ impl Modules {
             symlink(up.join(real.strip_prefix(root)?), placed(link))?;
         }
         let own_bytes = reach.files.iter().map(|file| copy(file, &placed(file))).sum::<Result<u64>>()?;
+        // The binary has these. An empty file keeps each one's place, for `realpath` and `readdir`.
+        for place in graph.own.iter().map(|file| placed(file)).filter(|place| !place.exists()) {
+            fs::create_dir_all(place.with_file_name(""))?;
+            fs::write(place, "")?;
+        }
         let base = entry.with_file_name("");
-        fs::create_dir_all(placed(&base))?;
         Ok(Self { base: base.strip_prefix(root)?.to_owned(), own_bytes, package_bytes })
     }
+}
+
+/// Whether `file` or a folder above it is hidden, other than those that hold the program too.
+fn is_hidden(file: &Path, entry: &Path) -> bool {
+    let mut own = file.ancestors().take_while(|above| !entry.starts_with(above));
+    !is_installed(file)
+        && own.any(|path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")))
 }
 
 /// Makes a copy that any user can read, unless it is there. Returns the bytes that this adds.
@@ -82,9 +105,7 @@ fn needed_files(package: &Path) -> Vec<PathBuf> {
     let is_needed = |item: &walkdir::DirEntry| {
         let (name, folder) = (item.file_name().to_string_lossy(), item.path().with_file_name(""));
         // A `lib.*.d.ts` is data to the compiler that carries it.
-        let is_for_editors =
-            [".d.ts", ".d.mts", ".d.cts", "js.map", "ts.map"].iter().any(|end| name.ends_with(end))
-                && !name.starts_with("lib.");
+        let is_for_editors = FOR_EDITORS.iter().any(|end| name.ends_with(end)) && !name.starts_with("lib.");
         let is_foreign =
             folder.ends_with("prebuilds") && OTHER_PLATFORMS.iter().any(|start| name.starts_with(start));
         let is_intermediate =
@@ -97,7 +118,8 @@ fn needed_files(package: &Path) -> Vec<PathBuf> {
 }
 
 /// The files that `npm publish` would take from a workspace's package.
-fn published_files(package: &Path, node: &Installation) -> Result<Vec<PathBuf>> {
+fn published_files(package: &Path) -> Result<Vec<PathBuf>> {
+    let node = Installation::find()?;
     let mut command = Command::new(&node.node);
     command.arg("--eval").arg(include_str!("published.cjs")).arg(node.prefix.join("bin/npm")).arg(package);
     let output = command.env_remove("NODE_OPTIONS").output().context("cannot start Node")?;

@@ -1,0 +1,103 @@
+'use strict';
+// Writes the modules that a binary carries, as `in_binary/stored_table.cjs` reads them.
+
+const { writeFileSync } = require('node:fs');
+const { dirname, join, relative } = require('node:path');
+const { crc32 } = require('node:zlib');
+const { isWithin, kindOf, packageFolders, packageNameOf, remembered, scopeOf, upFrom } = require('./projects.cjs');
+const { aliasesFor } = require('./translate.cjs');
+const { isPath } = require('./tsx_names.cjs');
+
+/** @typedef {import('./walk.cjs').Module} Module */
+/** @typedef {import('./stored_table.cjs').Span} Span */
+/** @typedef {import('./stored_table.cjs').Stored} Stored */
+
+/** Each path whose change makes a stored answer doubtful, and its place. */
+const watched = /** @type {string[]} */ ([]);
+const watch = remembered((path) => watched.push(path) - 1);
+
+/** @param {string} file */
+const manifestOf = (file) => join(scopeOf(dirname(file)) ?? dirname(file), 'package.json');
+
+/**
+ * A folder changes when a name in it comes or goes.
+ * @type {(specifier: string, parent: string, target: string) => string[]}
+ */
+function pathsBehind(specifier, parent, target) {
+  if (isPath(specifier)) {
+    const named = join(dirname(parent), specifier);
+    return [dirname(target), dirname(named), ...(kindOf(named) === 'folder' ? [manifestOf(target)] : [])];
+  }
+  const name = packageNameOf(specifier);
+  const folders = packageFolders(dirname(parent));
+  const found = folders.findIndex((folder) => kindOf(join(folder, name)));
+  const passed = (found < 0 ? folders : folders.slice(0, found)).map((folder) => (kindOf(folder) ? dirname(join(folder, name)) : folder));
+  const chosen = found < 0 ? manifestOf(target) : join(folders[found], name, 'package.json');
+  return [...passed, chosen, manifestOf(parent), dirname(target)];
+}
+
+/** @type {WeakMap<object, Buffer | undefined>} */
+const savedCode = new WeakMap();
+
+/** @param {Module} module */
+function codeOf({ compiled }) {
+  if (compiled && !savedCode.has(compiled)) savedCode.set(compiled, compiled.save());
+  return compiled && savedCode.get(compiled);
+}
+
+/**
+ * @param {string} path
+ * @param {import('./program.cjs').Program} program
+ * @param {Map<string, Module>} modules
+ * @param {string[]} suppliesCalls
+ */
+function writeStore(path, program, modules, suppliesCalls) {
+  const own = program.own();
+  const base = dirname(program.entry);
+  const files = [...modules.keys()];
+  const root = upFrom(base).find((folder) => files.every((file) => isWithin(file, folder))) ?? '/';
+  const nameOf = remembered((file) => relative(root, file));
+
+  /** @type {Buffer[]} */
+  const contents = [];
+  let length = 0;
+  /** @type {(bytes: Buffer | undefined) => Span | undefined} */
+  const put = (bytes) => {
+    if (!bytes) return undefined;
+    // V8 copies code that is not aligned.
+    const padded = Math.ceil(bytes.length / 8) * 8;
+    contents.push(bytes, Buffer.alloc(padded - bytes.length));
+    length += padded;
+    return [length - padded, length - padded + bytes.length, crc32(bytes)];
+  };
+
+  /** @param {Module} module @returns {Stored} */
+  const describe = (module) => {
+    const { file, format, source } = module;
+    /** @type {Stored} */
+    const stored = own.has(file) ? { format } : { format, checksum: module.checksum, scope: watch(manifestOf(file)) };
+    stored.source = own.has(file) || module.isChanged ? put(Buffer.from(source)) : undefined;
+    stored.code = put(codeOf(module));
+    for (const { how, specifier, target, hasQuery } of module.edges) {
+      if (!target || hasQuery || !modules.has(target)) continue;
+      const behind = own.has(file) && own.has(target) ? [] : new Set(pathsBehind(specifier, file, target));
+      (stored[how] ??= Object.create(null))[specifier] = [nameOf(target), ...[...behind].map(watch)];
+    }
+    return stored;
+  };
+
+  /** @type {import('./stored_table.cjs').Table} */
+  const table = {
+    node: process.version,
+    root: relative(base, root),
+    isEmpty: modules.size === 0,
+    usesTsx: program.usesTsx,
+    suppliesCalls,
+    aliases: program.usesTsx ? aliasesFor(program.entry).map(([pattern, targets]) => [pattern, targets.map(nameOf)]) : [],
+    modules: Object.fromEntries([...modules.values()].map((module) => [nameOf(module.file), describe(module)])),
+  };
+  const line = Buffer.from(JSON.stringify(table));
+  writeFileSync(path, Buffer.concat([line, Buffer.from('\n'.padStart(8 - (line.length % 8))), ...contents]));
+}
+
+module.exports = { watched, writeStore };

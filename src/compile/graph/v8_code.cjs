@@ -1,0 +1,46 @@
+'use strict';
+// Compiles modules as Node will, without running them.
+
+const { setFlagsFromString } = require('node:v8');
+const vm = require('node:vm');
+
+const PARAMETERS = ['exports', 'require', 'module', '__filename', '__dirname'];
+
+/** V8 would compile a function at its first call. In a larger module, too many are never called for that to be saved. */
+const WHOLE_UP_TO = 64 * 1024;
+
+/** @type {<Result>(source: string, compile: () => Result) => Result} */
+function withFunctions(source, compile) {
+  if (source.length > WHOLE_UP_TO) return compile();
+  setFlagsFromString('--no-lazy');
+  try {
+    return compile();
+  } finally {
+    // The code is labelled with the flags when it is saved.
+    setFlagsFromString('--lazy');
+  }
+}
+
+/**
+ * @typedef {object} Compiled
+ * @property {() => Buffer | undefined} save
+ * @property {readonly string[]} imports Those of its `import` and `export` statements.
+ */
+
+/**
+ * Throws the module's syntax error.
+ * @type {(source: string, format: 'module' | 'commonjs') => Compiled}
+ */
+function compile(source, format) {
+  if (format === 'module') {
+    /** @type {any} */
+    const module = withFunctions(source, () => new vm.SourceTextModule(source, { identifier: 'module' }));
+    return { save: () => module.createCachedData(), imports: module.dependencySpecifiers };
+  }
+  const options = { filename: 'module' };
+  const kept = withFunctions(source, () => vm.compileFunction(source, PARAMETERS, options));
+  // V8 finds the function again for as long as it is kept.
+  return { save: () => kept && vm.compileFunction(source, PARAMETERS, { ...options, produceCachedData: true }).cachedData, imports: [] };
+}
+
+module.exports = { compile };
