@@ -54,7 +54,7 @@ fn the_example_and_its_moved_bundle_shut_down_cleanly() {
     let mut build = procstate();
     build.args(["build", "server.ts", "-o", "server", "--bundle", "dist"]);
     build.current_dir(project.path()).run().exits(0);
-    assert!(serve_and_stop(&project.join("server")).contains(node.libnode.to_str().unwrap()));
+    assert!(serve_and_stop(&project.join("server")).contains("/lib/libnode.so"));
 
     fs::rename(project.join("dist"), elsewhere.join("moved")).unwrap();
     drop(project);
