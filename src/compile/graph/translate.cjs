@@ -100,7 +100,7 @@ function asNode(file, text) {
       source = stripTypeScriptTypes(text);
     } catch (error) {
       const { stack = '', message } = /** @type {Error} */ (error);
-      throw refuse(Number(/^.*:(\d+)\n/.exec(stack)?.[1] ?? 1), message.replace(/ in strip-only mode.*/s, ' by Node'));
+      throw refuse(Number(/^.*:(\d+)\n/.exec(stack)?.[1] ?? 1), message.replace(/ in (strip-only|type strip) mode.*/s, ' by Node'));
     }
   }
   const declared = declaredFormat(file);

@@ -6,7 +6,7 @@ const { createRequire, isBuiltin } = require('node:module');
 const { dirname } = require('node:path');
 const { fileURLToPath, pathToFileURL } = require('node:url');
 const { SOURCE } = require('./named_files.cjs');
-const { findPackage, isWithin, kindOf, packageNameOf, remembered } = require('./projects.cjs');
+const { findPackage, isWithin, kindOf, manifestIn, packageNameOf, remembered, scopeOf } = require('./projects.cjs');
 const { resolveImport } = require('./resolve.mjs');
 const { request } = require('./tools.cjs');
 const { Untranslatable, aliasesFor, translate } = require('./translate.cjs');
@@ -38,11 +38,8 @@ function findByNode(how, specifier, parent) {
 /** Whether procstate supplies the module. A project may have an `#island` of its own. @type {(specifier: string, parent: string) => boolean} */
 function isSupplied(specifier, parent) {
   if (specifier !== '#island') return specifier === '@scriptc/node';
-  try {
-    return findByNode('import', specifier, parent).endsWith('/.procstate/island.mjs');
-  } catch {
-    return true;
-  }
+  const mapped = manifestIn(scopeOf(dirname(parent)) ?? '/').imports?.[specifier];
+  return mapped === undefined || JSON.stringify(mapped).includes('.procstate/island.');
 }
 
 /** @type {(specifier: string, parent: string, target: string) => boolean} */
