@@ -87,7 +87,7 @@ impl Program {
     pub fn node_arguments(&self, scratch: &Path) -> Result<Vec<OsString>> {
         Ok(match self.kind {
             Kind::JavaScript => vec![self.path.clone().into()],
-            Kind::TypeScript => vec![compile::entry_for_node(&self.path, scratch)?.into()],
+            Kind::TypeScript => compile::node_arguments(&self.path, scratch)?,
             Kind::Scenario => vec![scenario::interpreter()?.into(), self.path.clone().into()],
         })
     }
