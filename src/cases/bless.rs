@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 
-use super::definition::{Definition, Oracle};
+use super::definition::{Definition, Oracle, Plan};
 use super::discover::Case;
 use super::expect::Expectation;
 use super::file;
-use super::judge::{Expected, Judgement, Verdict, judge};
+use super::judge::judge;
 use super::runtime::OtherRuntime;
 use super::uncaught;
+use super::verdict::{Expected, Judgement, Verdict};
 use crate::cases::runner::Runner;
 
 /// Runs a case file once. The fields that it states are brought up to date, and if it states none it gets
@@ -34,6 +35,14 @@ pub fn bless(
     }
     judgement.matching = 1;
     let blessed = if stated.states_nothing() { Expectation::of(&outcome) } else { stated.updated(&outcome) };
+    if !plan.subject.moments().is_empty() {
+        // One result has to hold for each sleep of the range.
+        let (subject, oracle) = (plan.subject.clone(), Oracle::Stated(blessed.clone()));
+        let spread = judge(&Plan { subject, oracle, marks: plan.marks.clone(), _scratch: None }, runner, 1)?;
+        if spread.verdict != Verdict::Match {
+            return Ok(spread);
+        }
+    }
     if blessed == stated {
         return Ok(judgement);
     }

@@ -1,6 +1,7 @@
 //! What a case runs, how, and what judges it.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
@@ -10,8 +11,7 @@ use super::marks::Marks;
 use super::packages;
 use super::program::Program;
 use super::runtime::OtherRuntime;
-use super::settings::{self, Setting};
-use crate::cases::runner::{Invocation, Runner, Script};
+use crate::cases::runner::{Invocation, Port, Runner, Script};
 use crate::compile::Placement;
 
 /// What a terminal is said to be, unless the case says otherwise. Ours differs from machine to machine.
@@ -32,6 +32,9 @@ pub struct Definition {
     /// The case file's. A bare program starts in ours.
     pub folder: Option<PathBuf>,
     pub script: Option<Script>,
+    pub port: Port,
+    pub pid1: bool,
+    pub timeout: Option<Duration>,
     pub expect: Option<Expectation>,
     /// From the command line. It overrules the program's mark and its folder's setting.
     pub overruling_placement: Option<Placement>,
@@ -62,6 +65,9 @@ impl Definition {
             env: Vec::new(),
             folder: None,
             script: None,
+            port: Port::default(),
+            pid1: false,
+            timeout: None,
             expect: None,
             overruling_placement: None,
         }
@@ -105,9 +111,15 @@ impl Definition {
             invocation = invocation.env("TERM", TERMINAL_TYPE);
         }
         invocation.env.extend(self.env.iter().map(|(name, value)| (name.into(), value.into())));
-        // Node looks for what its flags name from the folder in which it starts.
-        let folder = self.folder.clone().or_else(|| Some(self.node_flags().ok()??.folder));
-        Invocation { folder, script: self.script.clone(), ..invocation }
+        Invocation {
+            folder: self.folder.clone(),
+            script: self.script.clone(),
+            port: self.port.clone(),
+            pid1: self.pid1,
+            timeout: self.timeout,
+            within: self.expect.as_ref().and_then(|expect| expect.within),
+            ..invocation
+        }
     }
 
     /// The program on procstate, or the command. What has to be built goes in the folder `scratch`.
@@ -126,14 +138,8 @@ impl Definition {
         Ok(self.driving(runtime.args(program.node_arguments(scratch)?)))
     }
 
-    /// The program on stock Node, with the flags that its folder asks for.
     pub fn on_node(&self, runner: &Runner, scratch: &Path) -> Result<Invocation> {
-        let flags = self.node_flags()?.map(|setting| setting.value).unwrap_or_default();
-        self.on(runner.stock_node()?.args(flags), scratch)
-    }
-
-    fn node_flags(&self) -> Result<Option<Setting<Vec<String>>>> {
-        self.program().map_or(Ok(None), |program| settings::nearest(&program.path, "nodeFlags"))
+        self.on(runner.stock_node()?, scratch)
     }
 
     /// Does any preparation, such as compiling. `runtime` takes procstate's place.

@@ -1,12 +1,13 @@
 //! Shows what is wrong with a run, in lines that are styled, bounded and harmless.
 
 use std::fmt::Display;
+use std::iter::once;
 use std::time::Duration;
 
 use similar::{ChangeTag, TextDiff};
 
 use super::expect::Expectation;
-use crate::cases::runner::{Outcome, Stuck};
+use crate::cases::runner::{End, Moment, Outcome, Step, Stuck};
 use crate::support::terminal::{BAD, DIM, GOOD, safe};
 
 const DIFF_LINES: usize = 60;
@@ -41,6 +42,19 @@ pub fn describe_difference(
     if old.left_running.len() != new.left_running.len() && new.is_complete() {
         contrast(&left_running(old), &left_running(new));
     }
+    for ((request, old), (_, new)) in old.record.answers.iter().zip(&new.record.answers) {
+        let request = safe(request);
+        if old.status != new.status {
+            lines.push(format!(
+                "{old_name} answered `{request}` with {}, but {new_name} with {}",
+                old.status, new.status
+            ));
+        }
+        if old.body != new.body {
+            lines.push(format!("the answer to `{request}` differs {}:", legend(old_name, new_name)));
+            lines.extend(diff_lines(&old.body, &new.body));
+        }
+    }
     if old.stdout != new.stdout {
         let common = old.stdout.iter().zip(&new.stdout).take_while(|(old, new)| old == new).count();
         lines.push(format!("stdout differs from byte {} {}:", common + 1, legend(old_name, new_name)));
@@ -62,7 +76,7 @@ pub fn describe_shortfall(stated: &Expectation, name: &str, run: &Outcome) -> Ve
     let mut contrast = |stated: &dyn Display, actual: &dyn Display| {
         lines.push(format!("the case states that it {stated}, but {name} {actual}"));
     };
-    if let Some(end) = stated.end.filter(|&end| end != run.end) {
+    if let Some(end) = stated.end.as_ref().filter(|end| !end.allows(run.end)) {
         contrast(&end, &run.end);
     }
     if let Some(state) = stated.terminal.filter(|_| stated.terminal != run.terminal) {
@@ -86,23 +100,42 @@ pub fn describe_shortfall(stated: &Expectation, name: &str, run: &Outcome) -> Ve
 
 /// Where a named run that did not finish had got to.
 pub fn describe_unfinished(name: &str, run: &Outcome) -> Vec<String> {
-    let mut lines = vec![match &run.stuck {
-        Some(Stuck { number, step }) => {
-            format!(
-                "step {number}, {}, never finished: {name} {}",
-                shortened(step.to_string().as_bytes()),
-                run.end
-            )
-        }
+    let ending = match run.record.overdue {
+        Some(within) => format!("{name} did not end within {} ms of the first signal", within.as_millis()),
         None => format!("{name} {}", run.end),
-    }];
+    };
+    let mut lines = match &run.stuck {
+        // A sleep that was cut short is not what went wrong.
+        Some(Stuck { step: Step::Sleep(_), .. }) if run.record.overdue.is_some() => vec![ending],
+        Some(Stuck { number, step, reason }) => {
+            let step = format!("step {number}, {}", shortened(step.to_string().as_bytes()));
+            let mut reason =
+                reason.iter().flat_map(|reason| reason.lines()).map(|line| shortened(line.as_bytes()));
+            match reason.next() {
+                Some(first) if run.end != End::TimedOut => {
+                    once(format!("{step}, failed: {first}")).chain(reason).chain([ending]).collect()
+                }
+                first => {
+                    once(format!("{step}, never finished: {ending}")).chain(first).chain(reason).collect()
+                }
+            }
+        }
+        None => vec![ending],
+    };
+    lines.extend(latest_output(run));
+    lines
+}
+
+/// The last lines that a run printed.
+pub fn latest_output(run: &Outcome) -> Vec<String> {
+    let mut lines = Vec::new();
     for (stream, bytes) in [("stdout", &run.stdout), ("stderr", &run.stderr)] {
         let latest = bytes.split_inclusive(|&byte| byte == b'\n').rev().map(indented);
         let shown = at_most(LATEST_LINES, latest);
         lines.extend((!shown.is_empty()).then(|| format!("{stream} so far:")));
         lines.extend(shown.into_iter().rev());
     }
-    if lines.len() == 1 {
+    if lines.is_empty() {
         lines.push("it printed nothing".to_owned());
     }
     lines
@@ -116,7 +149,7 @@ fn left_count(count: usize) -> String {
     }
 }
 
-fn left_running(run: &Outcome) -> String {
+pub fn left_running(run: &Outcome) -> String {
     match &run.left_running[..] {
         [] => left_count(0),
         names => format!("{} ({})", left_count(names.len()), shortened(names.join(", ").as_bytes())),
@@ -169,4 +202,9 @@ fn at_most(limit: usize, mut lines: impl Iterator<Item = String>) -> Vec<String>
     let mut kept: Vec<_> = lines.by_ref().take(limit).collect();
     kept.extend(lines.next().map(|_| format!("{DIM}... and more{DIM:#}")));
     kept
+}
+
+/// Names the sleeps of a range with which a case failed.
+pub fn listed_sleeps(sleeps: &[(Moment, Duration)]) -> String {
+    sleeps.iter().map(|(_, sleep)| sleep.as_millis().to_string()).collect::<Vec<_>>().join(", ") + " ms"
 }

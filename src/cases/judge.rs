@@ -3,94 +3,15 @@
 use anyhow::{Result, ensure};
 
 use super::definition::{Oracle, Plan};
-use super::expect::Expectation;
-use super::place::Place;
-use super::uncaught;
+use super::spread;
+use super::verdict::{CONFIRMING_RUNS, Expected, Judgement, Verdict};
 use crate::cases::runner::{End, Invocation, Outcome, Runner};
-
-/// Before the subject is blamed for a difference, Node must give its result this many times in all.
-const CONFIRMING_RUNS: u32 = 4;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Match,
-    Diverged,
-    /// One side passed the time limit.
-    TimedOut,
-    /// One side ended without printing what a step waits for.
-    WaitFailed,
-    /// Node disagrees with itself, so the case says nothing about procstate.
-    NodeVaries,
-    KnownDivergence,
-    /// The case is marked as a known divergence, but matches.
-    NoLongerDiverges,
-    /// The case file was rewritten to state the result.
-    Blessed,
-}
-
-impl Verdict {
-    /// Of a run that is not as it should be.
-    pub(super) fn of_failed(outcome: &Outcome) -> Self {
-        match outcome.end {
-            End::TimedOut => Self::TimedOut,
-            End::Exited(_) | End::Signaled(_) if outcome.stuck.is_some() => Self::WaitFailed,
-            _ => Self::Diverged,
-        }
-    }
-}
-
-#[derive(Debug)]
-pub enum Expected {
-    /// Node's first run, or the one that did not finish.
-    Node(Outcome),
-    Stated(Expectation),
-}
-
-#[derive(Debug)]
-pub struct Judgement {
-    pub verdict: Verdict,
-    pub expected: Expected,
-    /// The first run that is not as expected: the subject's, or Node's own if it varies.
-    pub differing: Option<Outcome>,
-    /// How often the subject ran. Judging stops at a time-out, and when Node varies.
-    pub runs: u32,
-    /// How many of those runs matched.
-    pub matching: u32,
-    /// How many of those runs gave the very bytes of some run of Node. Only in a race can this
-    /// be less than `matching`.
-    pub in_node_order: u32,
-    /// Reasons to doubt that a case which passes tests what it was meant to.
-    pub warnings: Vec<String>,
-    /// Where the subject ran, if it was built.
-    pub place: Option<Place>,
-}
-
-impl Judgement {
-    pub(super) fn new(plan: &Plan, expected: Expected) -> Self {
-        let (differing, warnings) = (None, Vec::new());
-        Self {
-            verdict: Verdict::Match,
-            expected,
-            differing,
-            runs: 0,
-            matching: 0,
-            in_node_order: 0,
-            warnings,
-            place: plan.subject.place.clone(),
-        }
-    }
-
-    /// `None` if the result was stated.
-    pub fn on_node(&self) -> Option<&Outcome> {
-        match &self.expected {
-            Expected::Node(outcome) => Some(outcome),
-            Expected::Stated(_) => None,
-        }
-    }
-}
 
 /// Runs each side `repeat` times, and Node a few more before a difference counts.
 pub fn judge(plan: &Plan, runner: &Runner, repeat: u32) -> Result<Judgement> {
+    if !plan.subject.moments().is_empty() {
+        return spread::judge(plan, runner, repeat);
+    }
     let (node, expected) = match &plan.oracle {
         Oracle::Node(node) => (Some(node), Expected::Node(runner.run(node)?)),
         Oracle::Stated(expectation) => (None, Expected::Stated(expectation.clone())),
@@ -129,7 +50,7 @@ impl Trial<'_> {
             if self.matches(&outcome) {
                 self.result.matching += 1;
                 self.result.in_node_order += u32::from(self.node_orders.contains(&outcome.stdout));
-                self.result.warnings = Vec::from_iter(self.doubt(&outcome));
+                self.result.warnings = Vec::from_iter(self.result.expected.doubt(&outcome, &self.plan.marks));
             } else if outcome.end == End::TimedOut {
                 self.result.differing = Some(outcome);
                 return Ok(Verdict::TimedOut);
@@ -170,23 +91,6 @@ impl Trial<'_> {
         match &self.result.expected {
             Expected::Node(first) => self.plan.marks.agree(outcome, first),
             Expected::Stated(expectation) => expectation.is_met_by(outcome),
-        }
-    }
-
-    /// Why a run that matches may test nothing.
-    fn doubt(&self, outcome: &Outcome) -> Option<String> {
-        let crash = |outcome| uncaught::error_of(outcome).filter(|_| self.plan.marks.uncaught.is_none());
-        match &self.result.expected {
-            Expected::Node(node) => {
-                crash(node).map(|error| format!("both sides die of an uncaught error: {error}"))
-            }
-            Expected::Stated(stated) if stated.states_nothing() => {
-                Some("[expect] states nothing, so any result passes; `check --bless` fills it in".to_owned())
-            }
-            Expected::Stated(Expectation { end: None, stderr: None, .. }) => {
-                crash(outcome).map(|error| format!("it dies of an uncaught error: {error}"))
-            }
-            Expected::Stated(_) => None,
         }
     }
 }

@@ -7,13 +7,16 @@ mod build;
 mod check;
 mod completions;
 mod doctor;
+mod drill;
 mod explain;
 pub mod fuzz;
 mod init;
 mod inspect;
 mod install_lib;
+mod junit;
 mod run;
 mod runtime;
+mod standing;
 mod trace;
 mod why;
 
@@ -28,7 +31,8 @@ use crate::support::terminal;
 const EXAMPLES: &str = "\
 Examples:
   procstate run server.js --port 8080   Run a Node program on the core
-  procstate why server.js               Say what ends it, or keeps it alive
+  procstate drill npm start             Test that a service stops as it should
+  procstate why npm start               Say what ends it, or keeps it alive
   procstate check cases/                Compare each case with stock Node
   procstate doctor                      See what is in use and what is missing
 
@@ -51,6 +55,7 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Check(check::Args),
+    Drill(drill::Args),
     Why(why::Args),
     Explain(explain::Args),
     Trace(trace::Args),
@@ -68,6 +73,7 @@ fn dispatch(command: Command) -> anyhow::Result<Status> {
     match command {
         Command::Run(args) => run::main(args),
         Command::Check(args) => check::main(args),
+        Command::Drill(args) => drill::main(args),
         Command::Why(args) => why::main(args),
         Command::Explain(args) => explain::main(args),
         Command::Trace(args) => trace::main(args),

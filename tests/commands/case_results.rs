@@ -1,20 +1,26 @@
 //! How a case file is judged: by its `[expect]`, which `--bless` writes, or by Node.
 
 use std::fs;
+use std::path::Path;
 
 use serde_json::json;
 
 use crate::support::{Run, Scratch, procstate, repo, saved_on_windows};
-use crate::{check, folder_of, shell_case};
+use crate::{check, folder_of, path_with_node, shell_case};
 
 fn case_file(folder: &Scratch) -> String {
     fs::read_to_string(folder.join("a.case.toml")).unwrap()
 }
 
 #[test]
-fn a_stored_version_1_file_passes() {
-    let ran = procstate().arg("check").arg(repo("tests/fixtures/case-files")).run().exits(0);
-    ran.stdout_has("2 cases: 2 match");
+fn the_stored_files_of_each_version_pass_however_they_are_saved() {
+    let folder = Scratch::new();
+    for entry in fs::read_dir(repo("tests/fixtures/case-files")).unwrap().map(Result::unwrap) {
+        let text = fs::read_to_string(entry.path()).unwrap();
+        folder.write(Path::new("windows").join(entry.file_name()), saved_on_windows(&text));
+        folder.write(entry.file_name(), text);
+    }
+    check(&folder, &["."]).env("PATH", path_with_node()).run().exits(0).stdout_has("6 cases: 6 match");
 }
 
 #[test]
@@ -28,6 +34,18 @@ fn each_stated_field_passes_only_its_own_result() {
         ("exit 3", "status = 3", "status = 0", "that it exited with 0, but the command exited with 3"),
         ("kill $$", "signal = 'SIGTERM'", "status = 143", "but the command was killed by SIGTERM"),
         ("exit 143", "status = 143", "signal = 'SIGTERM'", "that it was killed by SIGTERM, but"),
+        (
+            "kill $$",
+            "status = [0, 143]",
+            "status = [0, 15]",
+            "that it ended with 0 or 15, but the command was killed",
+        ),
+        (
+            "exit 143",
+            "status = [0, 143]",
+            "status = [1]",
+            "that it ended with 1, but the command exited with 143",
+        ),
         ("printf \"pid $$\"", "stdout = 'pid [..]'", "stdout = 'pid 0'", "stdout differs"),
         ("seq 3 >&2", "stderr = \"...\\n3\\n\"", "stderr = \"...\\n4\\n\"", "  ...\n    - 4\n    + 3\n"),
         ("true", "left_running = 0", "left_running = 1", "but the command left no process running"),

@@ -76,7 +76,47 @@ fn a_signal_that_check_ignores_still_reaches_the_program() {
 fn typed_text_arrives_whole_and_stdin_closes_after_the_last_step() {
     let text = "0123456789".repeat(30_000);
     passes("cat", &format!("steps = [{{ type = '{text}' }}, {{ type = '!' }}]\nexpect.stdout = '{text}!'"));
-    passes("exit 3", &format!("steps = [{{ type = '{text}' }}]\nexpect.status = 3"));
+    passes(
+        "exec <&- sleep 600",
+        &format!("steps = [{{ type = '{text}' }}, {{ signal = 'SIGINT' }}]\nexpect.status = [130]"),
+    );
+}
+
+#[test]
+fn a_step_that_comes_after_the_programs_end_fails_the_case() {
+    for step in [r#"signal = "SIGTERM""#, r#"signal = "SIGINT", to = "group""#, r#"type = "a""#] {
+        for terminal in [false, true] {
+            let case = format!(
+                "version = 1\ncommand = ['true']\nterminal = {terminal}\nsteps = [{{ sleep = 600000 }}, {{ {step} }}]
+                expect.status = 0"
+            );
+            let ran =
+                check(&folder_of(&[("a.case.toml", &case)]), &["."]).run().exits(1).stdout_has("step-failed");
+            ran.stdout_has(&format!("step 2, {step}, failed: the program had ended before this step"));
+        }
+    }
+    let late = "version = 1\nsteps = [{ sleep = 600000 }, { signal = 'SIGTERM' }]";
+    check(&folder_of(&[("a.cjs", ""), ("a.case.toml", late)]), &["."])
+        .run()
+        .exits(1)
+        .stdout_has("Node exited with 0");
+}
+
+#[test]
+fn an_optional_signal_is_sent_only_to_a_program_that_runs() {
+    let steps = "steps = [{ wait = 'ready' }, { sleep = SLEEP }, { signal = 'SIGTERM', optional = true }]";
+    passes("echo ready", &(steps.replace("SLEEP", "600000") + "\nexpect.status = 0"));
+    passes(IDLE, &(steps.replace("SLEEP", "0") + "\nexpect.signal = 'SIGTERM'"));
+}
+
+#[test]
+fn idle_waits_until_the_work_is_done() {
+    let script = "i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done; trap 'exit 7' TERM; read -r line";
+    passes(script, "steps = [{ idle = 500 }, { signal = 'SIGTERM' }, { sleep = 600000 }]\nexpect.status = 7");
+    passes(
+        "while :; do :; done",
+        "steps = [{ idle = 10 }, { signal = 'SIGTERM' }]\nexpect.signal = 'SIGTERM'",
+    );
 }
 
 #[test]
@@ -158,4 +198,10 @@ fn descendants_are_counted_and_then_killed() {
 fn a_command_needs_no_node() {
     let folder = shell_case("true", "expect.status = 0");
     check(&folder, &["."]).env("PROCSTATE_NODE", folder.join("absent")).run().exits(0);
+}
+
+#[test]
+fn the_summary_names_node_only_if_node_judged() {
+    let folder = folder_of(&[("a.cjs", ""), ("a.case.toml", "version = 1\nexpect.status = 0")]);
+    check(&folder, &["."]).run().exits(0).stdout_has("1 case: 1 match\n");
 }

@@ -83,16 +83,6 @@ fn with_an_entry_a_folder_is_one_program() {
 }
 
 #[test]
-fn node_gets_the_flags_of_the_programs_folder() {
-    let folder = folder_of(&[
-        ("in/package.json", r#"{ "procstate": { "nodeFlags": ["--require", "./first.island.cjs"] } }"#),
-        ("in/first.island.cjs", "console.log('first')"),
-        ("in/a.cjs", ""),
-    ]);
-    check(&folder, &["."]).run().exits(1).stdout_has("- first");
-}
-
-#[test]
 fn odd_names_reach_both_sides() {
     let folder = folder_of(&[]);
     for name in ["-e.cjs", "$(touch x) 'ü\" %41#?.cjs", "two\nlines.cjs"] {

@@ -2,8 +2,12 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
+use nix::sys::signal::Signal;
 use toml_edit::Item;
+
+use crate::cases::runner;
 
 /// What is wrong with a file, and at which byte.
 pub struct Refusal {
@@ -31,13 +35,6 @@ impl Fields {
     /// Reads the field, if it is there.
     pub fn read<T>(&self, key: &str, read: impl FnOnce(&Field) -> Read<T>) -> Read<Option<T>> {
         self.get(key).map(read).transpose()
-    }
-
-    pub fn allow_only(&self, keys: &[&str]) -> Read<()> {
-        match self.0.iter().find(|field| !keys.contains(&field.key.as_str())) {
-            Some(field) => field.refuse(unknown("key", &field.key, keys)),
-            None => Ok(()),
-        }
     }
 
     /// The only one of these keys that is there, if any is.
@@ -92,6 +89,44 @@ impl Field {
         }
     }
 
+    pub fn milliseconds(&self) -> Read<Duration> {
+        const DAY: u32 = 86_400_000;
+        Ok(Duration::from_millis(self.number(0..=DAY)?.into()))
+    }
+
+    pub fn seconds(&self) -> Read<Duration> {
+        let number = self.item.as_float().or(self.item.as_integer().map(|whole| whole as f64));
+        let Some(number) = number else { return self.wrong_type("a number of seconds") };
+        runner::seconds(&number.to_string())
+            .or_else(|fault| self.refuse(format_args!("`{}`: {fault}", self.key)))
+    }
+
+    /// One number, or a list with at least one.
+    pub fn numbers(&self, range: RangeInclusive<u32>) -> Read<Vec<u32>> {
+        match self.is_list().then(|| self.list()).transpose()?.as_deref() {
+            None => Ok(vec![self.number(range)?]),
+            Some([]) => self.refuse(format_args!("`{}` is empty", self.key)),
+            Some(list) => list.iter().map(|field| field.number(range.clone())).collect(),
+        }
+    }
+
+    pub fn words(&self) -> Read<Vec<String>> {
+        self.list()?.iter().map(Self::word).collect()
+    }
+
+    /// What a program prints. A terminal's line ends are read as LF, however a case spells them.
+    pub fn output(&self, terminal: bool) -> Read<String> {
+        self.text().map(|text| if terminal { text.replace("\r\n", "\n") } else { text })
+    }
+
+    pub fn signal(&self) -> Read<Signal> {
+        self.choice("signal", Signal::iterator().map(|signal| (signal.as_str(), signal)))
+    }
+
+    pub fn is_list(&self) -> bool {
+        self.item.is_array()
+    }
+
     /// The value whose name the field holds. `noun` says what the names are of.
     pub fn choice<T>(&self, noun: &str, choices: impl IntoIterator<Item = (&'static str, T)>) -> Read<T> {
         let word = self.text()?;
@@ -123,19 +158,31 @@ impl Field {
     }
 }
 
-fn unknown(noun: &str, word: &str, valid: &[&str]) -> String {
-    const MOST_LISTED: usize = 10;
+pub fn unknown(noun: &str, word: &str, valid: &[&str]) -> String {
+    const MOST_LISTED: usize = 20;
+    let mut message = format!("unknown {noun} `{word}`");
+    message += &nearest(word, valid).map_or(".".to_owned(), |nearest| format!("; did you mean `{nearest}`?"));
+    match valid {
+        [only] => message += &format!(" The only choice is {only}."),
+        [_, ..] if valid.len() <= MOST_LISTED => {
+            message += &format!(" The choices are {}.", valid.join(", "))
+        }
+        _ => {}
+    }
+    message
+}
+
+/// The valid word of which `word` is a slip, a part or a longer form, if any is.
+pub fn nearest<'a>(word: &str, valid: &[&'a str]) -> Option<&'a str> {
+    const LEAST_LIKENESS: f64 = 0.65;
     // Enough of a long word to tell which was meant.
     let typed: String = word.to_lowercase().chars().take(64).collect();
     let likeness = |name: &str| {
         let name = name.to_lowercase();
-        let holds = name.contains(&typed) || typed.contains(&name);
-        strsim::normalized_damerau_levenshtein(&name, &typed) + f64::from(u8::from(holds))
+        let (short, long) = if name.len() < typed.len() { (&name, &typed) } else { (&typed, &name) };
+        let is_part = short.len() >= 3 && (long.starts_with(short) || *long == format!("sig{short}"));
+        strsim::normalized_damerau_levenshtein(&name, &typed) + f64::from(u8::from(is_part))
     };
-    let nearest = valid.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or(&"");
-    let mut message = format!("unknown {noun} `{word}`; did you mean `{nearest}`?");
-    if (2..=MOST_LISTED).contains(&valid.len()) {
-        message += &format!(" The choices are {}.", valid.join(", "));
-    }
-    message
+    let best = valid.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    best.copied().filter(|name| likeness(name) >= LEAST_LIKENESS)
 }

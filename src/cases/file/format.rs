@@ -1,45 +1,43 @@
-//! Version 1 of the format: its keys and what they may hold.
+//! What the keys of a case file may hold, but for its steps.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use nix::sys::signal::Signal;
 use strum::VariantArray;
 
 use super::field::{Field, Fields, Read};
+use super::keys::{Table, Version};
 use super::names::namesakes;
+use super::steps;
 use crate::cases::definition::{Definition, Target};
-use crate::cases::expect::Expectation;
+use crate::cases::expect::{Ending, Expectation};
 use crate::cases::program::{Kind, Program};
-use crate::cases::runner::{End, Recipient, Script, Step, TerminalState};
-
-const VERSION: u32 = 1;
-const KEYS: [&str; 8] = ["version", "program", "command", "args", "env", "terminal", "steps", "expect"];
-const ACTIONS: [&str; 7] = ["wait", "signal", "type", "close", "stall", "resume", "sleep"];
-const EXPECT_KEYS: [&str; 6] = ["status", "signal", "stdout", "stderr", "terminal", "left_running"];
-const DAY_IN_MILLISECONDS: u32 = 86_400_000;
+use crate::cases::runner::{End, PLACEHOLDER, Port, Reservation, Script, Step, TerminalState, executable_in};
 
 /// `path` is the file's own, and absolute.
 pub fn definition(document: &Field, path: &Path) -> Read<Definition> {
     let fields = document.table()?;
     // A later version may have other keys, so its number is the better complaint.
-    let version = fields.read("version", |field| match field.number(0..=u32::MAX)? {
-        VERSION => Ok(()),
-        other => field.refuse(format_args!("this procstate reads version {VERSION}, not version {other}")),
-    })?;
-    fields.allow_only(&KEYS)?;
-    if version.is_none() {
-        return document.refuse(format_args!("the file must start with `version = {VERSION}`"));
-    }
+    let version = fields.read("version", Version::read)?;
+    version.unwrap_or(Version::LATEST).allow(&fields, Table::Top)?;
+    let Some(version) = version else {
+        return document.refuse(format_args!("the file must start with `version = {}`", Version::LATEST));
+    };
+    let beside = path.with_file_name("").components().collect::<PathBuf>();
+    let folder = fields.read("folder", |field| folder(field, &beside))?.unwrap_or(beside);
     let terminal = fields.read("terminal", Field::flag)?.unwrap_or(false);
-    let steps = fields.read("steps", |field| steps(field, terminal))?.unwrap_or_default();
-    let expect = fields.read("expect", |field| expectation(&field.table()?, terminal))?;
+    let steps = fields.read("steps", |field| steps::read(field, version, terminal))?.unwrap_or_default();
+    let script = Script { terminal, steps };
+    let expect = fields.read("expect", |field| expectation(&field.table()?, version, &script))?;
     let env = fields.read("env", variables)?.unwrap_or_default();
-    let own_args = fields.read("args", words)?.unwrap_or_default();
+    let pid1 = fields.read("pid1", Field::flag)?.unwrap_or(false);
+    let timeout = fields.read("timeout", Field::seconds)?;
+    let own_args = fields.read("args", Field::words)?.unwrap_or_default();
 
-    let folder = path.with_file_name("").components().collect::<PathBuf>();
     let (target, mut args) = match fields.one_of(&["program", "command"])? {
-        Some(field) if field.key == "command" => command(field, &folder)?,
+        Some(field) if field.key == "command" => {
+            let mut words = steps::command(field)?;
+            (Target::Command(executable_in(&folder, &words.remove(0))), words)
+        }
         Some(field) => (program(field, &folder.join(field.word()?))?, Vec::new()),
         None => (default_program(document, path)?, Vec::new()),
     };
@@ -49,19 +47,48 @@ pub fn definition(document: &Field, path: &Path) -> Read<Definition> {
         return field.refuse("a scenario takes no `args`");
     }
     args.extend(own_args);
+    let port = match fields.one_of(&["port", "listener"])? {
+        Some(field) if field.key == "port" => Port::Fixed(field.number(1..=u16::MAX.into())? as u16),
+        Some(field) if is_given_a_port(&args, &env) => {
+            return field.refuse(format_args!("`listener` cannot stand together with {PLACEHOLDER}"));
+        }
+        Some(field) => Port::Listener(field.number(1..=u16::MAX.into())? as usize - 1),
+        None if version == Version::FIRST
+            || !(is_given_a_port(&args, &env) || only_commands_use_one(&script)) =>
+        {
+            Port::default()
+        }
+        None if expect.is_some() => Port::Free,
+        None => Port::Reserved(Reservation::new().or_else(|error| document.refuse(error))?),
+    };
     Ok(Definition {
         target,
         args,
         env,
         folder: Some(folder),
-        script: Some(Script { terminal, steps }),
+        script: Some(script),
+        port,
+        pid1,
+        timeout,
         expect,
         overruling_placement: None,
     })
 }
 
-fn words(field: &Field) -> Read<Vec<String>> {
-    field.list()?.iter().map(Field::word).collect()
+fn is_given_a_port(args: &[String], env: &[(String, String)]) -> bool {
+    args.iter().chain(env.iter().map(|(_, value)| value)).any(|word| word.contains(PLACEHOLDER))
+}
+
+/// Then the program is not the one that listens, unless a step waits for that.
+fn only_commands_use_one(script: &Script) -> bool {
+    let uses_one = |step: &Step| matches!(step, Step::Run(words) if is_given_a_port(words, &[]));
+    script.steps.iter().find(|step| uses_one(step) || **step == Step::PortOpen).is_some_and(uses_one)
+}
+
+fn folder(field: &Field, beside: &Path) -> Read<PathBuf> {
+    let path = beside.join(field.word()?);
+    let found = path.canonicalize().ok().filter(|folder| folder.is_dir());
+    found.map_or_else(|| field.refuse(format_args!("there is no folder {}", path.display())), Ok)
 }
 
 fn variables(field: &Field) -> Read<Vec<(String, String)>> {
@@ -69,16 +96,10 @@ fn variables(field: &Field) -> Read<Vec<(String, String)>> {
         if field.key.is_empty() || field.key.contains(['=', '\0']) {
             return field.refuse(format_args!("`{}` cannot be the name of a variable", field.key));
         }
-        Ok((field.key.clone(), field.word()?))
+        let misplaced = |refusal| Table::misplaced(field).map_or(Err(refusal), |advice| field.refuse(advice));
+        Ok((field.key.clone(), field.word().or_else(misplaced)?))
     };
     field.table()?.0.iter().map(variable).collect()
-}
-
-fn command(field: &Field, folder: &Path) -> Read<(Target, Vec<String>)> {
-    let mut words = words(field)?.into_iter();
-    let Some(first) = words.next() else { return field.refuse("`command` is empty") };
-    let beside = folder.join(&first);
-    Ok((Target::Command(if beside.is_file() { beside } else { first.into() }), words.collect()))
 }
 
 fn program(field: &Field, path: &Path) -> Read<Target> {
@@ -100,64 +121,25 @@ fn default_program(document: &Field, path: &Path) -> Read<Target> {
     }
 }
 
-fn steps(field: &Field, terminal: bool) -> Read<Vec<Step>> {
-    let mut steps = Vec::new();
-    // On a terminal, closing stdin is Ctrl-D, after which one can type again.
-    let closer = if terminal { Step::CloseStdout } else { Step::CloseStdin };
-    let mut can_type = true;
-    for field in field.list()? {
-        let step = step(&field, terminal)?;
-        if matches!(step, Step::Type(_)) && !can_type {
-            return field.refuse(format_args!("nothing can be typed after `{closer}`"));
-        }
-        can_type &= step != closer;
-        steps.push(step);
-    }
-    Ok(steps)
-}
-
-fn step(field: &Field, terminal: bool) -> Read<Step> {
-    let fields = field.table()?;
-    fields.allow_only(&[&ACTIONS[..], &["to"]].concat())?;
-    let Some(action) = fields.one_of(&ACTIONS)? else {
-        return field.refuse(format_args!("a step needs one of {}", ACTIONS.join(", ")));
-    };
-    let recipient = fields.read("to", |to| match action.key.as_str() {
-        "signal" => to.choice("recipient", [("program", Recipient::Program), ("group", Recipient::Group)]),
-        _ => to.refuse("`to` goes only with `signal`"),
-    })?;
-    match action.key.as_str() {
-        "wait" => match output(action, terminal)? {
-            text if text.is_empty() => action.refuse("`wait` needs some text to wait for"),
-            text => Ok(Step::Wait(text)),
-        },
-        "signal" => Ok(Step::Signal(signal(action)?, recipient.unwrap_or(Recipient::Program))),
-        "type" => action.text().map(Step::Type),
-        "close" => action.choice("stream", [("stdin", Step::CloseStdin), ("stdout", Step::CloseStdout)]),
-        "stall" => action.choice("stream", [("stdout", Step::Stall)]),
-        "resume" => action.choice("stream", [("stdout", Step::Resume)]),
-        _ => Ok(Step::Sleep(Duration::from_millis(action.number(0..=DAY_IN_MILLISECONDS)?.into()))),
-    }
-}
-
-/// A terminal's line ends are read as LF, however a case spells them.
-fn output(field: &Field, terminal: bool) -> Read<String> {
-    field.text().map(|text| if terminal { text.replace("\r\n", "\n") } else { text })
-}
-
-fn signal(field: &Field) -> Read<Signal> {
-    field.choice("signal", Signal::iterator().map(|signal| (signal.as_str(), signal)))
-}
-
-fn expectation(fields: &Fields, terminal: bool) -> Read<Expectation> {
-    fields.allow_only(&EXPECT_KEYS)?;
+fn expectation(fields: &Fields, version: Version, script: &Script) -> Read<Expectation> {
+    version.allow(fields, Table::Expect)?;
+    let terminal = script.terminal;
     let end = fields.one_of(&["status", "signal"])?.map(|field| match field.key.as_str() {
-        "status" => Ok(End::Exited(field.number(0..=255)?.cast_signed())),
-        _ => Ok(End::Signaled(signal(field)? as i32)),
+        "status" if field.is_list() => {
+            version.allow_list(field)?;
+            Ok(Ending::AnyStatus(field.numbers(0..=255)?.into_iter().map(u32::cast_signed).collect()))
+        }
+        "status" => Ok(Ending::Exactly(End::Exited(field.number(0..=255)?.cast_signed()))),
+        _ => Ok(Ending::Exactly(End::Signaled(field.signal()? as i32))),
     });
+    let has_signal = script.steps.iter().any(|step| step.signal(terminal).is_some());
     Ok(Expectation {
         end: end.transpose()?,
-        stdout: fields.read("stdout", |field| output(field, terminal))?,
+        within: fields.read("within", |field| match has_signal {
+            true => field.milliseconds(),
+            false => field.refuse("`within` counts from the first signal, and no step sends one"),
+        })?,
+        stdout: fields.read("stdout", |field| field.output(terminal))?,
         stderr: fields.read("stderr", |field| match terminal {
             true => field.refuse("on a terminal all output is in `stdout`, so there is no `stderr`"),
             false => field.text(),

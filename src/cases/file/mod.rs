@@ -2,8 +2,10 @@
 
 mod field;
 mod format;
+mod keys;
 mod names;
 mod saved;
+mod steps;
 mod write;
 
 use std::path::Path;
@@ -19,9 +21,13 @@ pub use write::write_expectation;
 
 /// An error starts with the file and the line.
 pub fn read(name: &Path) -> Result<Definition> {
-    let text = Saved::read(name)?.text;
+    parse(&Saved::read(name)?.text, name)
+}
+
+/// As [`read`], for a file that need not exist.
+pub fn parse(text: &str, name: &Path) -> Result<Definition> {
     let path = std::path::absolute(name)?;
-    let document = Document::parse(&text).map_err(|error| Refusal {
+    let document = Document::parse(text).map_err(|error| Refusal {
         at: error.span().map_or(0, |span| span.start),
         reason: format!("this is not TOML: {}", error.message()),
     });

@@ -5,7 +5,7 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use toml_edit::{DocumentMut, Value};
+use serde_json::Value;
 
 use crate::cases::program::Kind;
 
@@ -36,15 +36,19 @@ pub fn driver_of(program: &Path) -> Option<PathBuf> {
 /// still names them, or its server would be run as a case and hang.
 pub fn files_named_by(case_file: &Path) -> Vec<PathBuf> {
     let text = fs::read_to_string(case_file).unwrap_or_default();
-    let document: DocumentMut = text.parse().unwrap_or_default();
-    let words = |key: &str| -> Vec<&str> {
-        match document.get(key).and_then(|item| item.as_value()) {
-            Some(Value::Array(words)) => words.iter().filter_map(Value::as_str).collect(),
-            other => other.and_then(Value::as_str).into_iter().collect(),
-        }
-    };
-    let run = [words("program"), words("command")].concat();
+    let document: Value = toml_edit::de::from_str(&text).unwrap_or_default();
+    let run = [words(&document["program"]), words(&document["command"])].concat();
     let mut files = if run.is_empty() { namesakes(case_file) } else { Vec::new() };
-    files.extend(run.iter().chain(&words("args")).map(|word| case_file.with_file_name("").join(word)));
+    let clients = document["steps"].as_array().into_iter().flatten().flat_map(|step| words(&step["run"]));
+    let folder = case_file.with_file_name("").join(document["folder"].as_str().unwrap_or_default());
+    files
+        .extend(run.into_iter().chain(words(&document["args"])).chain(clients).map(|word| folder.join(word)));
     files.iter().filter_map(|file| file.canonicalize().ok()).collect()
+}
+
+fn words(value: &Value) -> Vec<&str> {
+    match value {
+        Value::Array(words) => words.iter().filter_map(Value::as_str).collect(),
+        other => other.as_str().into_iter().collect(),
+    }
 }

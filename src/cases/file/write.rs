@@ -7,7 +7,7 @@ use nix::sys::signal::Signal;
 use toml_edit::{DocumentMut, Item, Key, TableLike, Value};
 
 use super::saved::Saved;
-use crate::cases::expect::Expectation;
+use crate::cases::expect::{Ending, Expectation};
 use crate::cases::runner::{End, quoted};
 
 pub fn write_expectation(path: &Path, expect: &Expectation) -> Result<()> {
@@ -35,8 +35,8 @@ pub fn write_expectation(path: &Path, expect: &Expectation) -> Result<()> {
 fn values(expect: &Expectation) -> Result<Vec<(&'static str, Value)>> {
     let mut values = Vec::new();
     match expect.end {
-        Some(End::Exited(status)) => values.push(("status", i64::from(status).into())),
-        Some(End::Signaled(number)) => {
+        Some(Ending::Exactly(End::Exited(status))) => values.push(("status", i64::from(status).into())),
+        Some(Ending::Exactly(End::Signaled(number))) => {
             let signal = Signal::try_from(number).ok();
             let signal = signal.with_context(|| format!("a case file has no name for signal {number}"))?;
             values.push(("signal", signal.as_str().into()));

@@ -1,9 +1,10 @@
 //! Starts a supervisor, plays its program's script, and collects what the program prints and how it ends.
 
+use std::mem::take;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use procstate::internal::interrupt;
 
 use super::connection::Connection;
@@ -14,58 +15,89 @@ use super::player::Player;
 
 /// How long the program's descendants may take to follow it once it has ended.
 const GRACE: Duration = Duration::from_secs(2);
+/// A step often fails because the program is ending, and the report should say how.
+const AFTER_A_FAILED_STEP: Duration = Duration::from_secs(1);
 
-pub fn capture(mut supervisor: Command, invocation: &Invocation, limit: Duration) -> Result<Outcome> {
+/// `examine` is called when the run is over, and before what is left of it is killed.
+pub fn capture<T>(
+    new_supervisor: &dyn Fn() -> Command,
+    invocation: &Invocation,
+    limit: Duration,
+    examine: impl FnOnce(&Outcome) -> Result<T>,
+) -> Result<(Outcome, T)> {
     interrupt::catch_interrupts()?;
-    let script = invocation.script.as_ref();
-    let mut run = Connection::open(&mut supervisor, script)?;
-    let mut player = Player::new(script.map_or(&[], |script| &script.steps));
+    let mut supervisor = new_supervisor();
+    let mut player = Player::new(invocation, new_supervisor)?;
+    let mut run = Connection::open(&mut supervisor, invocation)?;
     player.advance(&mut run)?;
-    invocation.append_to(&mut supervisor);
-    let mut child = supervisor.spawn().context("cannot start a process")?;
-    // It holds the write ends, whose closing we wait for.
-    drop(supervisor);
+    run.start(supervisor, invocation, player.port())?;
 
-    let end = watch(&mut run, &mut player, script.is_some(), Instant::now() + limit);
-    let looks_at_remains = script.is_some() && run.end.is_some();
-    let terminal = run.terminal_state();
-    let left_running =
-        if looks_at_remains && run.has_processes() { descendants::names(child.id()) } else { Vec::new() };
-    run.dismiss_supervisor();
-    child.wait()?;
-    Ok(Outcome {
-        end: end?,
-        stdout: run.stdout.bytes,
-        stderr: run.stderr.bytes,
-        terminal: terminal?.filter(|_| looks_at_remains),
-        left_running,
-        stuck: player.stuck(),
-    })
+    let end = play(&mut run, &mut player, invocation, limit)?;
+    let looks_at_remains = invocation.script.is_some() && run.end.is_some();
+    let has_remains = looks_at_remains && run.has_processes();
+    let (record, stuck) = player.conclusion();
+    let outcome = Outcome {
+        end,
+        stdout: take(&mut run.stdout.bytes),
+        stderr: take(&mut run.stderr.bytes),
+        terminal: run.terminal_state()?.filter(|_| looks_at_remains),
+        left_running: if has_remains { descendants::names(run.supervisor()) } else { Vec::new() },
+        stuck,
+        record,
+    };
+    let examined = examine(&outcome)?;
+    Ok((outcome, examined))
 }
 
-fn watch(
+fn play(
     run: &mut Connection,
     player: &mut Player<'_>,
-    awaits_descendants: bool,
-    mut deadline: Instant,
+    invocation: &Invocation,
+    limit: Duration,
 ) -> Result<End> {
     let wake = interrupt::catch_interrupts()?;
     loop {
-        let (now, had_ended) = (Instant::now(), run.end.is_some());
-        let until = player.wakes_at().map_or(deadline, |wakes_at| wakes_at.min(deadline));
-        let polled = run.poll(wake, player.is_typing(), until.saturating_duration_since(now));
+        let (deadline, _) = deadline_of(run, player, invocation, limit);
+        // What has happened by the deadline is taken in once more, however late we come to look.
+        let now = Instant::now();
+        let had_ended = run.end.is_some();
+        let waited = player.wait(run, wake, deadline);
         ensure!(!interrupt::interrupted(), "interrupted");
-        polled?;
-        player.advance(run)?;
-        if run.end.is_some() && !had_ended {
-            deadline = Instant::now() + GRACE;
+        waited?;
+        if !had_ended {
+            player.record.lasted = run.started.elapsed();
         }
-        let is_busy = run.has_open_output() || (awaits_descendants && run.has_processes());
+        player.advance(run)?;
+        let (deadline, ending) = deadline_of(run, player, invocation, limit);
+        let has_descendants = invocation.script.is_some() && run.has_processes();
+        let is_busy = run.has_open_output() || has_descendants || player.needs_no_program();
         match run.end {
             _ if run.stdout.overflowed => return Ok(End::TooMuchOutput),
             Some(end) if !is_busy => return Ok(end),
-            end if deadline <= now => return Ok(end.unwrap_or(End::TimedOut)),
-            _ => {}
+            _ if now < deadline => {}
+            _ => {
+                let is_overdue = ending == End::TimedOut && deadline < run.started + limit;
+                player.record.overdue = invocation.within.filter(|_| is_overdue);
+                return Ok(ending);
+            }
         }
+    }
+}
+
+/// When the run is over at the latest, and how it has then ended.
+fn deadline_of(
+    run: &Connection,
+    player: &Player<'_>,
+    invocation: &Invocation,
+    limit: Duration,
+) -> (Instant, End) {
+    let record = &player.record;
+    let overdue = record.signals.first().zip(invocation.within).map(|(&(_, at), within)| at + within);
+    let last_step = record.steps_done_at.last().copied().unwrap_or_default();
+    match (run.end, player.failed_at()) {
+        (Some(_), _) if player.is_running_a_command() => (run.started + limit, End::TimedOut),
+        (Some(end), _) => (run.started + record.lasted.max(last_step) + GRACE, end),
+        (None, Some(failed_at)) => (failed_at + AFTER_A_FAILED_STEP, End::Stopped),
+        (None, None) => (run.started + overdue.map_or(limit, |overdue| overdue.min(limit)), End::TimedOut),
     }
 }

@@ -1,11 +1,11 @@
 //! Our ends of all that leads to a running program: its streams, its terminal and its supervisor.
 
 use std::io::{self, PipeReader};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
-use std::time::Duration;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use nix::sys::signal::{Signal, kill, killpg};
@@ -13,6 +13,8 @@ use nix::unistd::Pid;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{Errno, ioctl_fionbio};
 
+use super::descendants;
+use super::invocation::Invocation;
 use super::outcome::{End, STDOUT_LIMIT, TerminalState};
 use super::pty::Pty;
 use super::script::{Recipient, Script};
@@ -23,8 +25,9 @@ use super::supervisor::{self, Report};
 const STDERR_LIMIT: usize = 256 << 10;
 const REPORTS_LIMIT: usize = 64 << 10;
 
-#[derive(Default)]
+/// Dropping it kills all that is left of the run.
 pub struct Connection {
+    pub started: Instant,
     /// On a terminal, all of the output.
     pub stdout: Stream,
     pub stderr: Stream,
@@ -35,18 +38,32 @@ pub struct Connection {
     pub terminal: Option<Pty>,
     pub end: Option<End>,
     program: Option<Pid>,
+    supervisor: Option<Child>,
     reports: Stream,
     /// The program's end of a piped stdin, until the supervisor has opened it for itself.
     their_stdin: Option<PipeReader>,
 }
 
 impl Connection {
-    /// Sets the streams of `supervisor`, and gives it the argument that names the program's stdin.
-    pub fn open(supervisor: &mut Command, script: Option<&Script>) -> Result<Self> {
+    /// Sets the streams of `supervisor`, and gives it the arguments that come before the program.
+    pub fn open(supervisor: &mut Command, invocation: &Invocation) -> Result<Self> {
         let (reports, their_reports) = UnixStream::pair()?;
         supervisor.stdin(OwnedFd::from(their_reports));
-        let mut this = Self { reports: Stream::new(reports, REPORTS_LIMIT), ..Self::default() };
-        match script {
+        supervisor.args(invocation.pid1.then_some(supervisor::AS_PID1));
+        let mut this = Self {
+            started: Instant::now(),
+            stdout: Stream::default(),
+            stderr: Stream::default(),
+            stalled: false,
+            stdin: None,
+            terminal: None,
+            end: None,
+            program: None,
+            supervisor: None,
+            reports: Stream::new(reports, REPORTS_LIMIT),
+            their_stdin: None,
+        };
+        match &invocation.script {
             Some(Script { terminal: true, .. }) => {
                 this.open_terminal(supervisor).context("cannot open a pseudo-terminal")?;
             }
@@ -85,6 +102,29 @@ impl Connection {
         Ok(())
     }
 
+    /// Takes `supervisor`, as that holds the write ends whose closing we wait for.
+    pub fn start(
+        &mut self,
+        mut supervisor: Command,
+        invocation: &Invocation,
+        port: Option<u16>,
+    ) -> Result<()> {
+        invocation.append_to(&mut supervisor, port);
+        self.started = Instant::now();
+        self.supervisor = Some(supervisor.spawn().context("cannot start a process")?);
+        Ok(())
+    }
+
+    /// The pid below which all of the run's processes are.
+    pub fn supervisor(&self) -> u32 {
+        self.supervisor.as_ref().map_or(0, Child::id)
+    }
+
+    /// True even before the supervisor has told us.
+    pub fn has_ended(&self) -> bool {
+        self.end.is_some() || self.program.is_some_and(|program| descendants::has_ended(program.as_raw()))
+    }
+
     pub fn has_started(&self) -> bool {
         self.program.is_some()
     }
@@ -98,27 +138,29 @@ impl Connection {
         self.reports.is_open()
     }
 
-    /// Makes the supervisor kill all that is left, and end.
-    pub fn dismiss_supervisor(&mut self) {
-        self.reports.close();
+    fn reads_stdout(&self) -> bool {
+        !self.stalled || self.end.is_some()
     }
 
-    /// Waits for output, a report, `wake`, or room in stdin if `typing`, and reads what has come.
-    pub fn poll(&mut self, wake: BorrowedFd<'_>, typing: bool, timeout: Duration) -> Result<()> {
-        let reads_stdout = !self.stalled || self.end.is_some();
-        let mut streams = vec![&mut self.reports, &mut self.stderr];
-        streams.extend(reads_stdout.then_some(&mut self.stdout));
-        streams.retain(|stream| stream.is_open());
-        let readable = streams.iter().filter_map(|stream| stream.fd()).chain([wake]);
-        let mut polled: Vec<_> = readable.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
-        let writable = self.stdin.as_ref().filter(|_| typing);
-        polled.extend(writable.map(|fd| PollFd::from_borrowed_fd(fd.as_fd(), PollFlags::OUT)));
+    /// The descriptors from which there is more to read.
+    pub fn awaited(&self) -> impl Iterator<Item = PollFd<'_>> {
+        let streams =
+            [&self.reports, &self.stderr].into_iter().chain(self.reads_stdout().then_some(&self.stdout));
+        streams.filter_map(Stream::fd).map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN))
+    }
+
+    /// Waits for output, a report, one of `others`, or room in stdin if `typing`, and reads what has come.
+    pub fn poll(&mut self, others: Vec<PollFd<'_>>, typing: bool, timeout: Duration) -> Result<()> {
+        let mut polled: Vec<_> = self.awaited().chain(others).collect();
+        polled.extend(self.stdin.as_ref().filter(|_| typing).map(|fd| PollFd::new(fd, PollFlags::OUT)));
         match poll(&mut polled, Some(&timeout.try_into()?)) {
             Ok(_) | Err(Errno::INTR) => {}
             Err(error) => return Err(error.into()),
         }
         let ready: Vec<_> = polled.iter().map(|polled| !polled.revents().is_empty()).collect();
-        for (stream, _) in streams.into_iter().zip(ready).filter(|&(_, ready)| ready) {
+        let stdout = self.reads_stdout().then_some(&mut self.stdout);
+        let streams = [&mut self.reports, &mut self.stderr].into_iter().chain(stdout);
+        for (stream, _) in streams.filter(|stream| stream.is_open()).zip(ready).filter(|&(_, ready)| ready) {
             stream.read()?;
         }
         self.take_reports()
@@ -131,6 +173,7 @@ impl Connection {
                 Report::Started(pid) => (self.program, self.their_stdin) = (Some(Pid::from_raw(pid)), None),
                 Report::Ended(end) => self.end = Some(end),
                 Report::Failed(reason) => bail!(reason),
+                Report::NoNamespace(error) => bail!(error),
             }
         }
         let is_lost = self.end.is_none() && !self.reports.is_open();
@@ -148,12 +191,12 @@ impl Connection {
         };
     }
 
-    /// Writes as much as stdin has room for, and says how much. What nobody will read counts as written.
-    pub fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+    /// Writes as much as stdin has room for, and says how much. `None` if nobody will read it.
+    pub fn write(&mut self, bytes: &[u8]) -> io::Result<Option<usize>> {
         match self.stdin.as_ref().map(|stdin| rustix::io::write(stdin, bytes)) {
-            Some(Ok(count)) => Ok(count),
-            Some(Err(Errno::AGAIN | Errno::INTR)) if self.end.is_none() => Ok(0),
-            Some(Err(Errno::AGAIN | Errno::INTR | Errno::PIPE | Errno::IO)) | None => Ok(bytes.len()),
+            Some(Ok(count)) => Ok(Some(count)),
+            Some(Err(Errno::AGAIN | Errno::INTR)) if self.end.is_none() => Ok(Some(0)),
+            Some(Err(Errno::AGAIN | Errno::INTR | Errno::PIPE | Errno::IO)) | None => Ok(None),
             Some(Err(error)) => Err(error.into()),
         }
     }
@@ -171,5 +214,13 @@ impl Connection {
     /// `None` on pipes, and after a hang-up.
     pub fn terminal_state(&self) -> io::Result<Option<TerminalState>> {
         self.terminal.as_ref().map(Pty::state).transpose()
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        // This tells the supervisor to kill all that is left, and end.
+        self.reports.close();
+        let _ = self.supervisor.as_mut().map(Child::wait);
     }
 }

@@ -1,22 +1,48 @@
-//! Finds the processes that a program left behind.
+//! What `/proc` says of a program and its descendants.
 
-use procfs::process::Process;
+use procfs::process::{Process, Stat, StatFlags};
 
 /// The names of all that still runs below `ancestor`, sorted.
 pub fn names(ancestor: u32) -> Vec<String> {
-    let mut names = Vec::new();
-    let mut pending = children(ancestor);
-    while let Some(pid) = pending.pop() {
-        let stat = Process::new(pid.cast_signed()).and_then(|process| process.stat());
-        names.extend(stat.ok().filter(|stat| stat.state != 'Z').map(|stat| stat.comm));
-        pending.extend(children(pid));
-    }
+    let name = |process: &Process| {
+        let name = process.stat().ok().filter(|stat| stat.state != 'Z')?.comm;
+        // Node names its process after its first thread.
+        let executable = || Some(process.exe().ok()?.file_name()?.to_string_lossy().into_owned());
+        Some(name.ends_with("MainThread").then(executable).flatten().unwrap_or(name))
+    };
+    let mut names: Vec<_> = below(ancestor).iter().filter_map(name).collect();
     names.sort();
     names
+}
+
+/// Parents come before their children.
+pub fn below(ancestor: u32) -> Vec<Process> {
+    let mut pids = children(ancestor);
+    let mut next = 0;
+    while let Some(&pid) = pids.get(next) {
+        pids.extend(children(pid));
+        next += 1;
+    }
+    pids.into_iter().filter_map(|pid| Process::new(pid.cast_signed()).ok()).collect()
 }
 
 /// A process that ends meanwhile has none.
 pub fn children(pid: u32) -> Vec<u32> {
     let threads = Process::new(pid.cast_signed()).and_then(|process| process.tasks());
     threads.into_iter().flatten().flatten().flat_map(|thread| thread.children().unwrap_or_default()).collect()
+}
+
+/// Whether any thread below `ancestor` is running, or waits only for a processor or a disk.
+pub fn are_busy(ancestor: u32) -> bool {
+    below(ancestor).iter().flat_map(threads).any(|thread| matches!(thread.state, 'R' | 'D'))
+}
+
+/// True from the moment that it begins to exit, which is before its parent hears of it.
+pub fn has_ended(pid: i32) -> bool {
+    let is_exiting = |thread: Stat| thread.flags & StatFlags::PF_EXITING.bits() != 0;
+    Process::new(pid).iter().flat_map(threads).all(is_exiting)
+}
+
+fn threads(process: &Process) -> impl Iterator<Item = Stat> {
+    process.tasks().into_iter().flatten().flatten().filter_map(|thread| thread.stat().ok())
 }

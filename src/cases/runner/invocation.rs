@@ -1,10 +1,12 @@
 //! A command that can be started many times, from any thread.
 
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
-use super::script::Script;
+use super::client::{PLACEHOLDER, Port};
+use super::script::{Moment, Script};
 use crate::cases::place::Place;
 
 /// A program, and all that it is started with.
@@ -18,6 +20,13 @@ pub struct Invocation {
     pub folder: Option<PathBuf>,
     /// With none, its stdin is empty, and what it leaves behind is not recorded.
     pub script: Option<Script>,
+    pub moment: Moment,
+    pub port: Port,
+    pub pid1: bool,
+    /// In place of the runner's time limit.
+    pub timeout: Option<Duration>,
+    /// It is killed if it still runs this long after the first signal.
+    pub within: Option<Duration>,
     /// For a binary that we built.
     pub place: Option<Place>,
 }
@@ -41,11 +50,30 @@ impl Invocation {
         self
     }
 
+    pub fn at(&self, moment: Moment) -> Self {
+        Self { moment, ..self.clone() }
+    }
+
+    /// As [`Script::moments`].
+    pub fn moments(&self) -> Vec<(Moment, Duration)> {
+        self.script.as_ref().map(Script::moments).unwrap_or_default()
+    }
+
     /// Makes this the command that `wrapper` starts.
-    pub(super) fn append_to(&self, wrapper: &mut Command) {
-        wrapper.arg(&self.program).args(&self.args).envs(self.env.iter().cloned());
+    pub(super) fn append_to(&self, wrapper: &mut Command, port: Option<u16>) {
+        let filled = |word: &OsString| match word.to_str().zip(port) {
+            Some((text, port)) => text.replace(PLACEHOLDER, &port.to_string()).into(),
+            None => word.clone(),
+        };
+        wrapper.arg(&self.program).args(self.args.iter().map(filled));
+        wrapper.envs(self.env.iter().map(|(name, value)| (name, filled(value))));
         if let Some(folder) = &self.folder {
             wrapper.current_dir(folder).env("PWD", folder);
         }
     }
+}
+
+/// The file `word` in `folder`, or else the word itself, to be looked for in `PATH`.
+pub fn executable_in(folder: &Path, word: &str) -> PathBuf {
+    Some(folder.join(word)).filter(|file| file.is_file()).unwrap_or_else(|| word.into())
 }

@@ -1,14 +1,18 @@
-//! Runs programs for `check`, `explain` and `fuzz`: each in its own process group, with a time
+//! Runs programs for `check`, `drill`, `explain` and `fuzz`: each in its own process group, with a time
 //! limit and bounded output, and with nothing left running afterwards.
 
 mod capture;
+mod client;
 mod connection;
 pub mod descendants;
 mod invocation;
+mod namespace;
 mod outcome;
 mod parallel;
 mod player;
 mod pty;
+mod response;
+mod rest;
 mod script;
 mod stream;
 pub mod supervisor;
@@ -21,10 +25,12 @@ use anyhow::Context;
 use procstate::internal::{Installation, interrupt};
 use tempfile::TempDir;
 
-pub use invocation::Invocation;
+pub use client::{PLACEHOLDER, Port, Request, Reservation, header};
+pub use invocation::{Invocation, executable_in};
+pub use namespace::NoNamespace;
 pub use outcome::{End, Outcome, Stuck, TerminalState};
 pub use parallel::{Jobs, parallel_map};
-pub use script::{Recipient, Script, Step, quoted};
+pub use script::{Moment, Recipient, Response, Script, Step, quoted, quoted_list};
 
 /// The `--timeout` flag, for `#[command(flatten)]`.
 #[derive(clap::Args, Clone, Copy)]
@@ -88,15 +94,19 @@ impl Runner {
     /// Runs a program to its end or to the time limit. After Ctrl-C this returns an error: pass it
     /// up, so that scratch folders are dropped before `main` dies by the signal.
     pub fn run(&self, invocation: &Invocation) -> anyhow::Result<Outcome> {
-        self.run_within(invocation, self.time_limit)
+        self.run_within(invocation, invocation.timeout.unwrap_or(self.time_limit))
     }
 
     /// As [`Self::run`] with another limit, for work such as compiling.
     pub fn run_within(&self, invocation: &Invocation, limit: Duration) -> anyhow::Result<Outcome> {
+        Ok(capture::capture(&|| self.supervisor(), invocation, limit, |_| Ok(()))?.0)
+    }
+
+    fn supervisor(&self) -> std::process::Command {
         let mut command = std::process::Command::new(&self.procstate);
         command.arg(supervisor::ARGUMENT).env_remove("PROCSTATE_TRACE");
         command.envs(self.node.get().map(|node| ("PROCSTATE_NODE", &node.prefix)));
-        capture::capture(command, invocation, limit)
+        command
     }
 
     /// A private folder that goes when it is dropped, also after Ctrl-C.

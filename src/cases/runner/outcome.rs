@@ -1,10 +1,12 @@
 //! What one run of a program gave.
 
 use std::fmt;
+use std::time::Duration;
 
 use nix::sys::signal::Signal;
 use serde::{Deserialize, Serialize};
 
+use super::client::Answer;
 use super::script::Step;
 
 /// A run that prints more than this on stdout is stopped.
@@ -19,6 +21,8 @@ pub enum End {
     #[default]
     TimedOut,
     TooMuchOutput,
+    /// A step failed, and it did not end by itself.
+    Stopped,
 }
 
 impl fmt::Display for End {
@@ -30,6 +34,7 @@ impl fmt::Display for End {
                 Err(_) => write!(f, "was killed by signal {number}"),
             },
             Self::TimedOut => write!(f, "timed out"),
+            Self::Stopped => write!(f, "was still running"),
             Self::TooMuchOutput => write!(f, "printed more than {} MiB", STDOUT_LIMIT >> 20),
         }
     }
@@ -61,6 +66,36 @@ pub struct Stuck {
     /// Counted from 1.
     pub number: usize,
     pub step: Step,
+    /// Why it failed, or what it had seen. Any further lines are a command's output.
+    pub reason: Option<String>,
+}
+
+/// What the steps of a run did and saw. Times count from its start.
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    pub steps_done_at: Vec<Duration>,
+    pub signals: Vec<(Signal, Duration)>,
+    /// Until the program ended, or we gave up on it.
+    pub lasted: Duration,
+    /// The time after the first signal, if that is what it did not end within.
+    pub overdue: Option<Duration>,
+    /// The case's port, if it has one.
+    pub port: Option<u16>,
+    /// All that it listened on after the last `idle` step.
+    pub ports: Vec<u16>,
+    /// One for each `response` step, with the request's name.
+    pub answers: Vec<(String, Answer)>,
+}
+
+impl Record {
+    pub fn after_first_signal(&self) -> Option<Duration> {
+        self.signals.first().map(|&(_, at)| self.lasted.saturating_sub(at))
+    }
+
+    /// What is compared of the answers. Headers hold dates.
+    pub fn statuses_and_bodies(&self) -> impl Iterator<Item = (u16, &[u8])> {
+        self.answers.iter().map(|(_, answer)| (answer.status, &answer.body[..]))
+    }
 }
 
 /// A finished run. Its text is the program's own: see `terminal::safe`.
@@ -75,6 +110,7 @@ pub struct Outcome {
     /// The names of the descendants that outlived a run with a script.
     pub left_running: Vec<String>,
     pub stuck: Option<Stuck>,
+    pub record: Record,
 }
 
 impl Outcome {
@@ -102,12 +138,14 @@ impl Outcome {
             "terminal": self.terminal.map(<&str>::from),
             "left_running": self.left_running,
             "unfinished_step": self.stuck.as_ref().map(|stuck| stuck.number),
+            "step_failure": self.stuck.as_ref().and_then(|stuck| stuck.reason.as_ref()),
         })
     }
 
     fn ends_like(&self, other: &Self) -> bool {
         (self.end, self.terminal, self.left_running.len(), &self.stuck)
             == (other.end, other.terminal, other.left_running.len(), &other.stuck)
+            && self.record.statuses_and_bodies().eq(other.record.statuses_and_bodies())
     }
 
     fn sorted_lines(&self) -> Vec<&[u8]> {

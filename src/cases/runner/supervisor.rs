@@ -4,7 +4,8 @@
 //! is a socket to the runner: it writes each [`Report`] there, and kills all that is left when the
 //! runner closes it. That happens however the runner ends, SIGKILL included.
 //!
-//! Its arguments are the path of the program's stdin or [`ON_TERMINAL`], then the program and its own.
+//! Its arguments are [`AS_PID1`] or nothing, the path of the program's stdin or [`ON_TERMINAL`], and then
+//! the program and its own.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -21,6 +22,7 @@ use rustix::io::{Errno, retry_on_intr};
 use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
 use serde::{Deserialize, Serialize};
 
+use super::namespace::{self, NoNamespace};
 use super::outcome::End;
 use crate::support::status::Status;
 
@@ -30,12 +32,15 @@ pub const ARGUMENT: &str = "--internal-supervise";
 /// Says that stdout is a terminal, on which the supervisor runs the program as a shell would.
 pub const ON_TERMINAL: &str = "terminal";
 
+pub const AS_PID1: &str = "pid1";
+
 /// Sent as one line of JSON.
 #[derive(Serialize, Deserialize)]
 pub enum Report {
     Started(i32),
     Ended(End),
     Failed(String),
+    NoNamespace(NoNamespace),
 }
 
 /// The program's process group, until its leader is reaped and the number may be reused.
@@ -45,7 +50,11 @@ pub fn main(words: &[OsString]) -> anyhow::Result<Status> {
     let program = match start(words) {
         Ok(program) => program,
         Err(error) => {
-            report(&Report::Failed(format!("{error:#}")))?;
+            report(
+                &error
+                    .downcast()
+                    .map_or_else(|error| Report::Failed(format!("{error:#}")), Report::NoNamespace),
+            )?;
             return Ok(Status::Failed);
         }
     };
@@ -74,7 +83,8 @@ pub fn main(words: &[OsString]) -> anyhow::Result<Status> {
 }
 
 fn start(words: &[OsString]) -> anyhow::Result<Pid> {
-    let [stdin, program, args @ ..] = words else { bail!("no program was named") };
+    let as_pid1 = words.first().is_some_and(|word| word == AS_PID1);
+    let [stdin, program, args @ ..] = &words[as_pid1.into()..] else { bail!("no program was named") };
     // Only the runner ends us, or the program would be left behind.
     interrupt::catch_interrupts()?;
     process::set_child_subreaper(Some(process::getpid()))?;
@@ -83,7 +93,9 @@ fn start(words: &[OsString]) -> anyhow::Result<Pid> {
     let on_terminal = stdin == ON_TERMINAL;
     let stdin = if on_terminal { take_terminal() } else { File::open(stdin).map(OwnedFd::from) };
     let stdin = stdin.context("cannot open the program's stdin")?;
-    let child = job::as_job(Command::new(program).args(args).stdin(stdin), on_terminal).spawn();
+    let mut command = Command::new(program);
+    job::as_job(command.args(args).stdin(stdin), on_terminal);
+    let child = if as_pid1 { namespace::spawn_as_pid1(&mut command)? } else { command.spawn() };
     Ok(Pid::from_child(&child.with_context(|| format!("cannot start {}", program.display()))?))
 }
 

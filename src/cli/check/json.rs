@@ -36,6 +36,10 @@ fn case(report: &Report<'_>) -> Value {
         case["runtime"] = runtime.name.as_str().into();
     }
     let Some(judgement) = report.judged() else { return case };
+    if !judgement.failed_at.is_empty() {
+        case["failed_sleeps"] =
+            judgement.failed_at.iter().map(|(_, sleep)| json!(sleep.as_millis())).collect();
+    }
     if let Some(place) = report.place() {
         case["place"] = json!(place);
     }

@@ -1,37 +1,38 @@
 //! `procstate check`: compares cases with stock Node, or with the results that they state.
 
 mod json;
-mod junit;
 mod report;
 mod shard;
 mod table;
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use procstate::internal::interrupt;
 
 use crate::cases::runner::{Jobs, Runner, TimeLimit, parallel_map};
 use crate::cases::{self, Case, Judgement, Marks, OtherRuntime};
+use crate::cli::junit::{self, Suite};
+use crate::cli::standing::Standing;
 use crate::compile::Placement;
 use crate::support::status::Status;
 use crate::support::terminal;
-use report::{Report, Standing};
+use report::Report;
 use shard::Shard;
 
+const NAME: &str = "procstate check";
 const AFTER_HELP: &str = "\
 A case is a JavaScript, TypeScript or .scenario.json program, or a NAME.case.toml that drives one:
 
-  version = 1
+  version = 2
   program = \"server.js\"            # or any executable: command = [\"./serve\", \"--quiet\"]
   steps = [{ wait = \"listening\" }, { signal = \"SIGTERM\" }]
   [expect]                         # without it, stock Node is the judge
   status = 0
 
-Exits 0 when all agree, 1 on a divergence, a time-out or a wait that never ends, and 2 on a usage or set-up
+Exits 0 when all agree, 1 on a divergence, a time-out or a step that fails, and 2 on a usage or set-up
 error or when nothing could be compared.
 
 Examples:
@@ -95,8 +96,8 @@ pub fn main(args: Args) -> anyhow::Result<Status> {
     } else {
         print_totals(&columns, &runner);
     }
-    if let Some(mut file) = junit_file {
-        file.write_all(&junit::document(&columns)?).context("cannot write the JUnit report")?;
+    if let Some(file) = junit_file {
+        junit::write(file, NAME, &Vec::from_iter(columns.iter().map(|reports| suite(reports))))?;
     }
     let any = |standing| columns.iter().flatten().any(|report| report.standing() == standing);
     if any(Standing::Error) {
@@ -163,6 +164,16 @@ fn check<'a>(case: &'a Case, runtime: Option<&'a OtherRuntime>, args: &Args, run
         }
     });
     Report { case, runtime, is_command, marks, judgement, time: started.elapsed() }
+}
+
+fn suite(reports: &[Report<'_>]) -> Suite {
+    let runtime =
+        reports.first().and_then(|report| report.runtime).map(|runtime| terminal::safe(&runtime.name));
+    Suite {
+        name: runtime.clone().unwrap_or(NAME.to_owned()),
+        class: runtime.unwrap_or("procstate".to_owned()),
+        cases: reports.iter().map(Report::test_case).collect(),
+    }
 }
 
 fn print_totals(columns: &[Vec<Report<'_>>], runner: &Runner) {

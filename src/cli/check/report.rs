@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
-use anstyle::Style;
-
 use crate::cases::{
     Case, Expected, Judgement, Marks, OtherRuntime, Place, Verdict, describe_difference, describe_shortfall,
-    describe_unfinished,
+    describe_unfinished, listed_sleeps,
 };
-use crate::support::terminal::{BAD, DIM, GOOD, WARN, safe, safe_lines, safe_path};
+use crate::cli::junit::TestCase;
+use crate::cli::standing::Standing;
+use crate::support::terminal::{DIM, WARN, safe, safe_lines, safe_path};
 
 pub struct Report<'a> {
     pub case: &'a Case,
@@ -21,25 +21,6 @@ pub struct Report<'a> {
     /// `None` if the case was skipped.
     pub judgement: anyhow::Result<Option<Judgement>>,
     pub time: Duration,
-}
-
-/// What a result means for the exit status and for JUnit.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
-    Passed,
-    Undecided,
-    Failed,
-    Error,
-}
-
-impl Standing {
-    pub fn style(self) -> Style {
-        match self {
-            Self::Passed => GOOD,
-            Self::Undecided => WARN,
-            Self::Failed | Self::Error => BAD,
-        }
-    }
 }
 
 impl Report<'_> {
@@ -60,6 +41,7 @@ impl Report<'_> {
             Some(Verdict::Diverged) => ("diverged", Standing::Failed),
             Some(Verdict::TimedOut) => ("timed-out", Standing::Failed),
             Some(Verdict::WaitFailed) => ("wait-failed", Standing::Failed),
+            Some(Verdict::StepFailed) => ("step-failed", Standing::Failed),
             Some(Verdict::NoLongerDiverges) => ("no-longer-diverges", Standing::Failed),
             None if self.judgement.is_ok() => ("skipped", Standing::Undecided),
             None => ("error", Standing::Error),
@@ -87,6 +69,14 @@ impl Report<'_> {
 
     /// Styled lines that explain the verdict.
     fn details(&self) -> Vec<String> {
+        let failed_at =
+            self.judged().map(|judgement| &judgement.failed_at).filter(|sleeps| !sleeps.is_empty());
+        let sleeps = failed_at
+            .map(|sleeps| format!("it failed with a sleep of {}; the first time:", listed_sleeps(sleeps)));
+        sleeps.into_iter().chain(self.fault()).collect()
+    }
+
+    fn fault(&self) -> Vec<String> {
         let Judgement { verdict, expected, differing, runs, in_node_order, .. } = match &self.judgement {
             Ok(Some(judgement)) => judgement,
             Ok(None) => return vec!["it runs a command, in which no runtime has a part".to_owned()],
@@ -122,7 +112,18 @@ impl Report<'_> {
         }
     }
 
-    /// The same lines as plain text.
+    pub fn test_case(&self) -> TestCase {
+        TestCase {
+            name: safe_path(&self.case.name),
+            time: self.time,
+            standing: self.standing(),
+            verdict: self.verdict().to_owned(),
+            details: self.plain_details(),
+            warnings: self.warnings().collect(),
+        }
+    }
+
+    /// The details as plain text.
     pub fn plain_details(&self) -> String {
         anstream::adapter::strip_str(&self.details().join("\n")).to_string()
     }

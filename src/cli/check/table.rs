@@ -4,7 +4,8 @@ use std::iter::once;
 
 use anstyle::Style;
 
-use super::report::{Report, Standing};
+use super::report::Report;
+use crate::cli::standing::Standing;
 use crate::support::terminal::{BOLD, safe_path};
 
 type Row = Vec<(Style, String)>;

@@ -45,14 +45,7 @@ fn timeline(script: &str) -> Timeline {
         record["site"] = format!("app.js:{line}").into();
         events.push(serde_json::from_value(record).unwrap());
     }
-    let outcome = Outcome {
-        end,
-        stdout: stdout.into(),
-        stderr: Vec::new(),
-        terminal: None,
-        left_running: Vec::new(),
-        stuck: None,
-    };
+    let outcome = Outcome { end, stdout: stdout.into(), ..Outcome::default() };
     let run = Observation { outcome, events, faithful: true, cut_short: false };
     Timeline::new(&run, true, |site| Some(site.to_owned()))
 }

@@ -1,0 +1,137 @@
+//! Plays a drill, and says what came of it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::case::DrillCase;
+use super::list::{Drill, TURNED_AWAY};
+use super::survey::Service;
+use crate::cases::diff::{latest_output, left_running, listed_sleeps};
+use crate::cases::runner::{End, Moment, NoNamespace, Outcome, Runner, Step, Stuck};
+
+#[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Grade {
+    Passed,
+    Failed,
+    Skipped,
+}
+
+pub struct Finding {
+    pub grade: Grade,
+    /// One sentence, which may quote the program.
+    pub summary: String,
+    /// The first run that failed.
+    pub failure: Option<Outcome>,
+    case: Option<DrillCase>,
+}
+
+impl Finding {
+    fn new(grade: Grade, summary: String, case: Option<DrillCase>) -> Self {
+        Self { grade, summary, failure: None, case }
+    }
+
+    /// The drill as a case file, unless it cannot be played here. `folder` leads from there to ours.
+    pub fn case_file(&self, folder: &Path) -> Option<Result<String>> {
+        self.case.as_ref().map(|case| case.text(folder))
+    }
+
+    /// What the service printed in the run that failed, made harmless.
+    pub fn output(&self) -> Vec<String> {
+        let printed = self.failure.iter().filter(|run| !run.stdout.is_empty() || !run.stderr.is_empty());
+        printed.flat_map(latest_output).collect()
+    }
+}
+
+impl Drill {
+    pub fn play(self, service: &Service, runner: &Runner) -> Result<Finding> {
+        let case = match self.case(service) {
+            Ok(case) => case,
+            Err(reason) => return Ok(Finding::new(Grade::Skipped, reason, None)),
+        };
+        let (invocation, expect) = (case.invocation()?, case.definition()?.expect.unwrap_or_default());
+        let spread = invocation.moments();
+        let once = [(Moment::default(), Duration::ZERO)];
+        let (mut passed, mut failure, mut failed_at) = (None, None, Vec::new());
+        for &(moment, sleep) in if spread.is_empty() { &once[..] } else { &spread } {
+            let outcome = match runner.run(&invocation.at(moment)) {
+                Err(error) if error.is::<NoNamespace>() => {
+                    return Ok(Finding::new(Grade::Skipped, error.to_string(), None));
+                }
+                outcome => outcome?,
+            };
+            if expect.is_met_by(&outcome) {
+                passed = Some(outcome);
+                continue;
+            }
+            failed_at.push((moment, sleep));
+            // Each further hang would cost the whole grace period.
+            let hangs = outcome.end == End::TimedOut;
+            failure.get_or_insert(outcome);
+            if hangs {
+                break;
+            }
+        }
+        let Some(failure) = failure else {
+            let (grade, summary) =
+                self.success(service, &passed.expect("a drill has at least one run"), spread.len());
+            return Ok(Finding::new(grade, summary, Some(case)));
+        };
+        let mut summary = self.fault(service, &case, &failure);
+        if !spread.is_empty() {
+            summary += &format!(", when signalled {} into its start", listed_sleeps(&failed_at));
+        }
+        Ok(Finding { failure: Some(failure), ..Finding::new(Grade::Failed, summary, Some(case)) })
+    }
+
+    fn success(self, service: &Service, run: &Outcome, moments: usize) -> (Grade, String) {
+        let ending = format!(
+            "it {} after {} ms",
+            run.end,
+            run.record.after_first_signal().unwrap_or_default().as_millis()
+        );
+        let summary = match (self, &service.http, run.record.answers.first()) {
+            (Self::Request, Ok(http), Some((_, answer))) => {
+                let (request, status) = (http.request.line(), answer.status);
+                if answer.at < run.record.signals[0].1 {
+                    return (
+                        Grade::Skipped,
+                        format!("{request} was answered before the signal could be sent"),
+                    );
+                } else if status == TURNED_AWAY && http.status != TURNED_AWAY {
+                    format!("{request} was turned away with a whole {status}")
+                } else {
+                    format!("{request} got its whole answer, {status}")
+                }
+            }
+            (Self::Start, ..) => format!(
+                "it ended in order at {moments} moments of its first {} ms",
+                service.start.as_millis()
+            ),
+            (Self::SecondSignal, ..) if run.record.signals.len() < 2 => {
+                return (Grade::Skipped, "it had ended before a second signal could be sent".to_owned());
+            }
+            _ => ending,
+        };
+        (Grade::Passed, summary)
+    }
+
+    fn fault(self, service: &Service, case: &DrillCase, run: &Outcome) -> String {
+        let request = service.http.as_ref().map(|http| http.request.line()).unwrap_or_default();
+        match (&run.stuck, run.record.overdue) {
+            (Some(Stuck { step: Step::Request(_) | Step::Response(_), reason: Some(reason), .. }), _) => {
+                format!("for {request}, {reason}")
+            }
+            (_, Some(grace)) => {
+                format!("it was still running {} s after {}", grace.as_secs_f64(), self.signal())
+            }
+            _ if run.record.signals.is_empty() => format!("it {} before the signal", run.end),
+            _ if case.leaves_nothing && !run.left_running.is_empty() => {
+                format!("it {}, and {}", run.end, left_running(run))
+            }
+            _ => format!("it {}", run.end),
+        }
+    }
+}
