@@ -1,23 +1,18 @@
 //! Opening the bridge library, and calling its table.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, CString, c_char};
-use std::mem::ManuallyDrop;
-use std::path::Path;
-
-use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
+use std::ffi::{CStr, CString, c_char, c_void};
 
 use super::abi::{self, ScrNodeBridge, ScrNodeBridgeHost, ScrNodeStart, ScrScript, ScrValue};
 use super::bridge_sources::HOST_SCRIPTS;
-use super::own_openssl;
+use super::linking::Libraries;
 use super::protocol::{Entry, MAX_ARGUMENTS, Request, Value};
 use super::setup::{Location, Snapshot};
 use crate::sys::dispositions::INSIDE_ENGINE;
 use crate::sys::handler::{ENGINE_HOOKS, EngineHooks};
 use crate::{Error, Result, Thrown};
 
-// With the unwinder linked in, the program does not load the system's libgcc_s. That would stand in
-// for the prefix's, and may be too old for libnode.
+// With the unwinder linked in, the program does not load libgcc_s, which a bare machine may lack.
 #[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
 unsafe extern "C" {}
 
@@ -85,43 +80,26 @@ fn raw_arguments(arguments: &[Value<'_>]) -> [ScrValue; MAX_ARGUMENTS] {
     std::array::from_fn(|index| arguments.get(index).map_or_else(ScrValue::default, Value::raw))
 }
 
-const OLD_LIBRARY_CURE: &str = "This program has loaded an older copy of that library. Put the folder of libnode in \
-                                LD_LIBRARY_PATH or, for libgcc_s and libstdc++, link the program with -static-libgcc \
-                                and -static-libstdc++.";
-
-/// Global, because addons look for Node's symbols there. Never closed.
-fn open_library(path: &Path, cure: &str) -> Result<ManuallyDrop<Library>> {
-    // SAFETY: these are libnode and our own bridge, whose initialisers have no preconditions.
-    let library = unsafe { Library::open(Some(path), RTLD_LAZY | RTLD_GLOBAL) };
-    let library = library.map_err(|error| {
-        let cure = if error.to_string().contains("version `") { OLD_LIBRARY_CURE } else { cure };
-        Error::Node(format!("cannot load Node: {error}\n{cure}"))
-    })?;
-    Ok(ManuallyDrop::new(library))
-}
+const OLD_LIBRARY_CURE: &str = "Node takes that library from the system, whose copy is too old. Update it, or use a \
+                                Node prefix that has its own.";
 
 impl Bridge {
     /// Refuses a wrong ABI or Node before it calls any entry.
-    pub fn open(location: &Location) -> Result<Self> {
+    pub fn open(location: &Location, whole_program: bool) -> Result<Self> {
         let cure = &location.cure;
-        match open_library(&location.libnode, cure) {
-            Err(Error::Node(why)) if why.contains("version `OPENSSL_") => {
-                let refuse =
-                    |error| Error::Node(format!("{why}\nA private copy could not be made either: {error}"));
-                let libraries = own_openssl::libraries(&location.libnode).map_err(refuse)?;
-                libraries.iter().try_for_each(|library| open_library(library, cure).map(drop))?;
-            }
-            opened => _ = opened?,
-        }
-        let library = open_library(&location.bridge, cure)?;
+        let libraries = Libraries::open(location, whole_program).map_err(|error| {
+            let cure = if error.to_string().contains("version `") { OLD_LIBRARY_CURE } else { cure };
+            Error::Node(format!("cannot load Node: {error}\n{cure}"))
+        })?;
         let refuse = |why: String| Error::Node(format!("{} {why}\n{cure}", location.bridge.display()));
 
         type Export = unsafe extern "C" fn() -> *const ScrNodeBridge;
         // SAFETY: every version of the bridge exports this function, and its table starts with the
         // two numbers. The rest is read only once they are known to be right.
         let table = unsafe {
-            let export = library.get::<Export>(b"scr_node_bridge\0");
-            let table = export.map_err(|_| refuse("is not procstate's bridge to Node".to_owned()))?();
+            let export = libraries.symbol(c"scr_node_bridge");
+            let export = export.ok_or_else(|| refuse("is not procstate's bridge to Node".to_owned()))?;
+            let table = std::mem::transmute::<*mut c_void, Export>(export)();
             let [version, module_version] = table.cast::<[u32; 2]>().read();
             if version != abi::ABI {
                 return Err(refuse(format!("has bridge ABI {version}, and ABI {} is needed", abi::ABI)));

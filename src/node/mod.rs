@@ -15,7 +15,7 @@ mod for_trace;
 mod gate;
 mod host;
 mod interrupts;
-mod own_openssl;
+mod linking;
 mod protocol;
 mod requests;
 pub(crate) mod setup;

@@ -152,7 +152,7 @@ pub(super) fn loaded(process: Process, locate: Locator) -> Result<&'static Node>
 
 fn start_island(process: Process, locate: Locator) -> Result<&'static Node> {
     // On the thread's own stack, as set-up and the dynamic loader may need more than a fiber has.
-    let open = || locate().and_then(|location| Ok((Bridge::open(&location)?, location)));
+    let open = || locate().and_then(|location| Ok((Bridge::open(&location, false)?, location)));
     let (bridge, location) = timers::without_counting_time(|| stack::enter(0, open))??;
     sources::hand_over()?;
     let program = CARRIED
@@ -174,7 +174,7 @@ pub(crate) fn run_whole_program(locate: Locator, arguments: Vec<OsString>) -> Er
     let run = || -> Result<std::convert::Infallible> {
         let location = locate()?;
         let process = Process::current()?;
-        let bridge = Bridge::open(&location)?;
+        let bridge = Bridge::open(&location, true)?;
         process.adopt_node_startup()?;
         event_loop::take_control();
         stack::leave_limit_to_v8();

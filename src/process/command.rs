@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustix::fs::{Access, Mode, OFlags};
+use rustix::fs::{Mode, OFlags};
 use rustix::pipe::{PipeFlags, pipe_with};
 use rustix::process::Pid;
 
@@ -47,7 +47,8 @@ pub struct Command {
 }
 
 impl Command {
-    /// A name without a slash is looked up in the child's `PATH`. No shell is involved.
+    /// A name without a slash is looked up in the child's `PATH`, or without one in `/bin` and
+    /// `/usr/bin`. A relative path or entry starts at the child's working directory. No shell is involved.
     pub fn new(program: impl AsRef<OsStr>) -> Self {
         Self {
             arguments: vec![program.as_ref().to_owned()],
@@ -209,7 +210,7 @@ impl Command {
         descriptors.extend(theirs.iter().map(|(&fd, end)| (fd, end.as_fd())));
         let arguments: io::Result<Vec<_>> = self.arguments.iter().map(c_string).collect();
         let pid = spawn(&Launch {
-            program: &c_string(self.find_program()?)?,
+            places: &self.places()?,
             arguments: &arguments?,
             environment: self.changed_environment()?.as_deref(),
             directory: self.directory.as_ref().map(c_string).transpose()?.as_deref(),
@@ -221,17 +222,18 @@ impl Command {
         Ok((pid, ours))
     }
 
-    /// `execvpe` searches only this process's `PATH`.
-    fn find_program(&self) -> io::Result<PathBuf> {
+    /// Where the child looks for its program.
+    fn places(&self) -> io::Result<Vec<CString>> {
         let program = self.program();
-        let is_path = program.as_os_str().as_bytes().contains(&b'/');
-        match self.environment.get(OsStr::new("PATH")) {
-            Some(Some(path)) if !is_path => std::env::split_paths(path)
-                .map(|folder| folder.join(program))
-                .find(|file| file.is_file() && rustix::fs::access(file, Access::EXEC_OK).is_ok())
-                .ok_or_else(|| rustix::io::Errno::NOENT.into()),
-            _ => Ok(program.to_owned()),
+        if program.as_os_str().is_empty() || program.as_os_str().as_bytes().contains(&b'/') {
+            return Ok(vec![c_string(program)?]);
         }
+        let inherited = || std::env::var_os("PATH").filter(|_| self.inherits_environment);
+        let path = self.environment.get(OsStr::new("PATH")).map_or_else(inherited, Option::clone);
+        let path = path.unwrap_or_else(|| "/bin:/usr/bin".into());
+        std::env::split_paths(&path)
+            .map(|folder| c_string(Path::new(".").join(folder).join(program)))
+            .collect()
     }
 
     fn changed_environment(&self) -> io::Result<Option<Vec<CString>>> {

@@ -13,7 +13,7 @@ use super::trace::{self, Record, Side};
 use super::{audit, foreign_exit, holders, listeners, mailbox, output, signals, sites};
 use crate::Event;
 use crate::state::exit::{Ending, Plan};
-use crate::sys::{lifetime, saved_stdio};
+use crate::sys::{exit_handlers, lifetime, saved_stdio};
 
 pub(crate) trait NodeExit {
     fn code(&self) -> Option<i32>;
@@ -76,28 +76,33 @@ pub(crate) fn connect(node: &'static dyn NodeExit) {
         node.mark_exiting();
     }
     state().node.connect(node);
-    // Again, so that it runs before the hooks with which libnode tears itself down.
+    // Again, so that the listeners come before the handlers that the host has added meanwhile.
     hook_c_exit();
 }
 
 /// Makes the C library's `exit`, and so a return from `main`, go through the sequence too.
 pub(super) fn hook_c_exit() {
-    lifetime::call_at_exit(on_c_exit);
+    exit_handlers::put_first(on_c_exit);
 }
 
 extern "C" fn on_c_exit(status: c_int, _: *mut c_void) {
+    if exit_handlers::are_allowed() {
+        return;
+    }
+    // A second thread that calls `exit` must find a hook too.
+    hook_c_exit();
     if owner::owned().is_none() {
-        let agreed = if lifetime::is_forked() { status } else { foreign_exit::ask(status) };
+        let agreed = foreign_exit::ask(status);
         return if agreed != status {
             lifetime::exit(agreed)
         };
     }
-    if state().finished.get() {
-        return;
-    }
     if state().node.get().is_some_and(NodeExit::runs_whole_program) {
         owner::disconnect_node();
-        return close_down(status);
+        close_down(status);
+    }
+    if state().finished.get() {
+        return foreign_exit::leave(status);
     }
     // The C library's exit cannot be cancelled, by a listener's throw or by a stub.
     let argument = (status != 0).then_some(status);
@@ -187,6 +192,14 @@ pub(super) fn end_naturally(after_listeners: impl FnOnce(Result<(), Thrown>)) ->
 fn finish(status: i32) -> ! {
     state().node.get().into_iter().for_each(|node| node.abandon(status));
     close_down(status);
+    leave(status)
+}
+
+/// Calls the C library's `exit`. After the sequence, a thread that is already inside it does that instead.
+pub(crate) fn leave(status: i32) -> ! {
+    if owner::owned().is_some() && state().finished.get() {
+        foreign_exit::leave(status);
+    }
     lifetime::exit(status)
 }
 
@@ -195,7 +208,7 @@ pub(crate) fn finish_with_teardown(status: i32) -> ! {
     let node = state().node.get();
     close_down(status);
     node.into_iter().for_each(NodeExit::stop);
-    lifetime::exit(status)
+    leave(status)
 }
 
 /// The whole sequence, but for the end of the process. `report` gets the status before other threads'
@@ -229,7 +242,7 @@ pub(super) fn serve_other_thread() {
 pub(crate) fn close_down(status: i32) {
     if !state().finished.get() {
         wind_up(status);
-        foreign_exit::leave(status);
+        foreign_exit::begin_ending(status);
     }
 }
 

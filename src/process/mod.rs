@@ -29,6 +29,7 @@ pub(crate) mod listener;
 pub(crate) mod listeners;
 pub(crate) mod liveness;
 pub(crate) mod mailbox;
+mod meeting;
 pub(crate) mod orphans;
 pub(crate) mod output;
 pub(crate) mod owner;
@@ -45,6 +46,9 @@ pub(crate) mod timers;
 pub(crate) mod trace;
 pub(crate) mod uncaught;
 pub(crate) mod watches;
+
+/// `meeting` takes its locks from here, so that the loom test can supply its own.
+use std::sync;
 
 pub use child_output::ChildOutput;
 pub use children::Child;

@@ -32,8 +32,9 @@ impl Process {
     /// From now on, reaps the descendants whose parents have ended, as an init does. A process that
     /// is not PID 1 becomes a subreaper, so that the kernel hands them to it.
     ///
-    /// The children of [`Process::spawn`], of the island and of other threads keep their statuses.
-    /// One that the main thread starts in another way, such as with `std::process`, counts as an orphan.
+    /// The children of [`Process::spawn`] and of the island keep their statuses. One that is started in
+    /// another way, such as with `std::process`, counts as an orphan if the main thread started it, or
+    /// once the thread that did has ended. So start children with [`Command`](crate::Command).
     ///
     /// # Errors
     /// [`Error::Os`] if the kernel refuses.

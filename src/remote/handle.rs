@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
@@ -38,6 +39,9 @@ thread_local! {
     static STOP: Cell<Option<Resolver<()>>> = const { Cell::new(None) };
 }
 
+/// Whether the owner is the thread that `start` made, and whether it has been asked to shut down.
+static OWNS_THREAD: AtomicBool = AtomicBool::new(false);
+static IS_SHUTTING_DOWN: AtomicBool = AtomicBool::new(false);
 static AWAITING_SHUTDOWN: Mutex<Vec<Sender<i32>>> = Mutex::new(Vec::new());
 
 impl Process {
@@ -53,6 +57,7 @@ fn serve(claimed: &mpsc::Sender<Result<()>>) {
         Ok(process) => process,
         Err(error) => return drop(claimed.send(Err(error))),
     };
+    OWNS_THREAD.store(true, Ordering::SeqCst);
     let (stopped, stop) = process.promise();
     STOP.set(Some(stop));
     _ = process.block_on(async {
@@ -77,7 +82,7 @@ impl Remote {
             .spawn(move || serve(&claimed))
             .map_err(|error| Error::os("start procstate's thread", error))?;
         match outcome.recv().unwrap_or(Err(Error::ShutDown)) {
-            _ if mailbox::is_closed() => Err(Error::ShutDown),
+            _ if IS_SHUTTING_DOWN.load(Ordering::SeqCst) || mailbox::is_closed() => Err(Error::ShutDown),
             Ok(()) | Err(Error::WrongThread) => Ok(Self { time_limit: None }),
             Err(error) => Err(error),
         }
@@ -188,6 +193,7 @@ impl Remote {
     ///
     /// If the owner is a thread of the program's own, this is [`Process::exit`] instead.
     pub fn shutdown(&self) -> Reply<i32> {
+        IS_SHUTTING_DOWN.fetch_or(OWNS_THREAD.load(Ordering::SeqCst), Ordering::SeqCst);
         let (sender, channel) = reply::channel();
         post(move |process| {
             let mut awaiting = lock(&AWAITING_SHUTDOWN);

@@ -4,6 +4,7 @@ pub(crate) mod audit;
 pub(crate) mod checkpoint;
 pub(crate) mod event;
 pub(crate) mod exit;
+pub(crate) mod hand_over;
 pub(crate) mod liveness;
 pub(crate) mod phases;
 pub(crate) mod registry;

@@ -1,20 +1,19 @@
 //! Writes Node and the bridge into a folder that works on another machine.
 
 mod icu;
+mod licences;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use procstate::internal::private_copy::{CXX_RUNTIME, move_to_system, public_name};
 use procstate::internal::{Installation, RuntimeFolder, SNAPSHOT_FILE, Tool};
 use rustix::fs::Mode;
 
 use crate::support::terminal;
 
 const STRIP_CURE: &str = "Install binutils, or name a strip in STRIP.";
-
-/// Where OpenSSL's folder `ssl` is on the machine that runs the program.
-const SYSTEM_PREFIX: &[u8] = b"/etc";
 
 /// What is shipped is often run by another user than the one who made it.
 pub fn create_files_for_all_users() {
@@ -42,19 +41,24 @@ pub fn write(folder: &Path) -> Result<Installation> {
     let runtime = RuntimeFolder::new(folder, node.module_version);
     let bridge = node.bridge()?;
     let snapshot = node.snapshot_of(&bridge);
-    let mut waiting = vec![(bridge, runtime.bridge()), (node.node.clone(), runtime.node())];
-    while let Some((from, to)) = waiting.pop() {
-        if to.exists() {
-            continue;
+    let mut files = vec![(bridge.clone(), runtime.bridge()), (node.node.clone(), runtime.node())];
+    let mut shipped = vec![PathBuf::from("bin/node")];
+    let mut aliases = Vec::new();
+    for library in fs::read_dir(bridge.with_file_name("lib"))? {
+        let (from, name) = library.map(|library| (library.path(), library.file_name()))?;
+        let public = public_name(&name.to_string_lossy());
+        shipped.push(Path::new("lib").join(&public));
+        files.push((from, runtime.libnode().with_file_name(&name)));
+        if CXX_RUNTIME.iter().any(|start| public.starts_with(start)) {
+            aliases.push((name, runtime.libnode().with_file_name(public)));
         }
-        let names = copy_program(&from, &to, &node.prefix)
-            .with_context(|| format!("cannot copy {}", from.display()))?;
-        let libraries = names
-            .iter()
-            .map(|name| (node.prefix.join("lib").join(name), runtime.libnode().with_file_name(name)));
-        // The rest are the system's.
-        waiting.extend(libraries.filter(|(library, _)| library.exists()));
     }
+    for (from, to) in files {
+        copy_program(&from, &to, &node.prefix).with_context(|| format!("cannot copy {}", from.display()))?;
+    }
+    // For the addons that `bin/node` loads, on a machine that has no C++ runtime.
+    aliases.into_iter().try_for_each(|(library, alias)| std::os::unix::fs::symlink(library, alias))?;
+    licences::write(folder, &node.prefix, &shipped)?;
     match snapshot {
         Ok(path) => fs::write(folder.join(SNAPSHOT_FILE), fs::read(path)?)?,
         Err(error) => terminal::warning(error),
@@ -63,42 +67,21 @@ pub fn write(folder: &Path) -> Result<Installation> {
     Ok(node)
 }
 
-/// Copies a program or library without its debugging symbols, and returns the libraries that it needs.
-fn copy_program(from: &Path, to: &Path, prefix: &Path) -> Result<Vec<String>> {
+/// Copies a program or library without its debugging symbols.
+fn copy_program(from: &Path, to: &Path, prefix: &Path) -> Result<()> {
     fs::create_dir_all(to.with_file_name(""))?;
     let strip = Tool::new("strip to make Node smaller", "strip", STRIP_CURE).or_from_env("STRIP");
     strip.run("stripping", STRIP_CURE, |strip| strip.arg("--strip-unneeded").arg("-o").arg(to).arg(from))?;
-    let mut bytes = fs::read(to)?;
     let name = to.file_name().unwrap_or_default().as_encoded_bytes();
     if name.starts_with(b"libcrypto.") {
         // OpenSSL has its prefix compiled in, and would read its settings from the builder's cache.
-        move_prefix(&mut bytes, prefix.as_os_str().as_encoded_bytes());
+        let mut bytes = fs::read(to)?;
+        move_to_system(&mut bytes, prefix, "/");
         fs::write(to, &bytes)?;
     } else if name.starts_with(b"libicudata.") {
         icu::trim(to)?;
     }
-    fs::set_permissions(to, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
-    needed(&bytes)
-}
-
-/// Makes each C string that starts with the folder `prefix` start with the system's.
-fn move_prefix(bytes: &mut [u8], prefix: &[u8]) {
-    let Some(saved) = prefix.len().checked_sub(SYSTEM_PREFIX.len()) else { return };
-    for string in bytes.split_mut(|byte| *byte == 0) {
-        if let Some(rest @ [b'/', ..]) = string.strip_prefix(prefix) {
-            let moved = [SYSTEM_PREFIX, rest, &vec![0; saved]].concat();
-            string.copy_from_slice(&moved);
-        }
-    }
-}
-
-fn needed(program: &[u8]) -> Result<Vec<String>> {
-    let file = elf::ElfBytes::<elf::endian::AnyEndian>::minimal_parse(program)?;
-    let (Some(dynamic), Some((_, names))) = (file.dynamic()?, file.dynamic_symbol_table()?) else {
-        return Ok(Vec::new());
-    };
-    let entries = dynamic.iter().filter(|entry| entry.d_tag == elf::abi::DT_NEEDED);
-    entries.map(|entry| Ok(names.get(entry.d_val() as usize)?.to_owned())).collect()
+    Ok(fs::set_permissions(to, std::os::unix::fs::PermissionsExt::from_mode(0o755))?)
 }
 
 /// The bytes in a file, or in all the files under a folder.

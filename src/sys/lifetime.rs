@@ -5,13 +5,13 @@ use std::io;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 /// The owner's id, in a page that the kernel clears in every child, however that was made.
 static OWNER_PID: OnceLock<&AtomicU32> = OnceLock::new();
 
 unsafe extern "C" {
-    /// Like `atexit`, but told the status.
-    fn on_exit(hook: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+    fn fcloseall() -> c_int;
     static __libc_single_threaded: u8;
 }
 
@@ -60,12 +60,6 @@ pub(crate) fn call_at_thread_end(hook: extern "C" fn(*mut c_void)) {
     }
 }
 
-/// Runs `hook` when `exit` is called or `main` returns, before all hooks registered so far.
-pub(crate) fn call_at_exit(hook: extern "C" fn(c_int, *mut c_void)) {
-    // SAFETY: the hook is a plain function, and its argument is not used.
-    unsafe { on_exit(hook, std::ptr::null_mut()) };
-}
-
 /// Unlike `std::process::exit`, this may be called from an exit hook to change the status.
 pub(crate) fn exit(status: i32) -> ! {
     _ = io::Write::flush(&mut io::stdout());
@@ -73,13 +67,19 @@ pub(crate) fn exit(status: i32) -> ! {
     unsafe { libc::exit(status) }
 }
 
-/// For when another thread is inside `exit`, or still uses what the hooks would destroy.
-pub(crate) fn exit_without_hooks(status: i32) -> ! {
-    // SAFETY: null means every stream, and neither call has another precondition.
-    unsafe {
-        libc::fflush(std::ptr::null_mut());
-        libc::_exit(status)
-    }
+/// For when another thread is inside `exit`, or still uses what the hooks would destroy. C's streams
+/// get this long to be flushed.
+pub(crate) fn exit_without_hooks(status: i32, patience: Duration) -> ! {
+    // SAFETY: it has no precondition.
+    let end = move || unsafe { libc::_exit(status) };
+    _ = std::thread::Builder::new().spawn(move || {
+        std::thread::sleep(patience);
+        end()
+    });
+    // SAFETY: this is how `exit` flushes, and it closes nothing. `fflush(NULL)` would wait for the
+    // lock of a stream that another thread is reading.
+    unsafe { fcloseall() };
+    end()
 }
 
 /// Sets a variable that children inherit, unless another thread might be reading the environment.

@@ -4,6 +4,7 @@
 pub(crate) mod arrivals;
 pub(crate) mod child;
 pub(crate) mod dispositions;
+pub(crate) mod exit_handlers;
 pub(crate) mod handler;
 pub(crate) mod lifetime;
 pub(crate) mod loader;

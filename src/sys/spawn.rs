@@ -5,6 +5,7 @@ use std::ffi::{CStr, CString, c_char, c_int, c_long, c_void};
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
 
+use nix::errno::Errno;
 use rustix::process::{Pid, WaitOptions, waitpid};
 
 /// Where the child stands among processes.
@@ -20,8 +21,8 @@ pub(crate) enum Group {
 }
 
 pub(crate) struct Launch<'a> {
-    /// Looked up in this process's PATH if it has no slash.
-    pub program: &'a CStr,
+    /// The places where the program may be, in order. Each has a slash, and starts at `directory`.
+    pub places: &'a [CString],
     pub arguments: &'a [CString],
     /// `None` passes on this process's environment.
     pub environment: Option<&'a [CString]>,
@@ -122,6 +123,8 @@ unsafe fn prepare_and_exec(Shared { launch, arguments, environment, .. }: &Share
             } else {
                 check(libc::dup2(source.as_raw_fd(), target).into())?;
             }
+            // Few programs expect EAGAIN from their stdio. As in Node, the flag goes for the parent too.
+            (target <= 2).then(|| libc::ioctl(target, libc::FIONBIO, &0 as &c_int));
         }
         if launch.uid.or(launch.gid).is_some() {
             // Only root may do this, and only root has groups that it must not pass on.
@@ -131,7 +134,19 @@ unsafe fn prepare_and_exec(Shared { launch, arguments, environment, .. }: &Share
         launch.uid.map_or(Some(()), |uid| check(libc::syscall(libc::SYS_setuid, uid)))?;
         launch.directory.map_or(Some(()), |directory| check(libc::chdir(directory.as_ptr()).into()))?;
         swap_mask(0);
-        check(libc::execvpe(launch.program.as_ptr(), *arguments, *environment).into())
+        let mut failure = Errno::ENOENT;
+        for place in launch.places {
+            // Unlike `execve`, this gives a script with no `#!` to the shell.
+            libc::execvpe(place.as_ptr(), *arguments, *environment);
+            match Errno::last() {
+                Errno::EACCES => failure = Errno::EACCES,
+                Errno::ENOENT | Errno::ENOTDIR | Errno::ESTALE | Errno::ENODEV | Errno::ETIMEDOUT
+                    if launch.places.len() > 1 => {}
+                _ => return None,
+            }
+        }
+        failure.set();
+        None
     }
 }
 
@@ -140,7 +155,7 @@ extern "C" fn in_child(shared: *mut c_void) -> c_int {
     unsafe {
         let shared = &mut *shared.cast::<Shared<'_>>();
         prepare_and_exec(shared);
-        shared.errno = nix::errno::Errno::last_raw();
+        shared.errno = Errno::last_raw();
     }
     127
 }
@@ -161,8 +176,7 @@ pub(crate) fn spawn(launch: &Launch<'_>) -> io::Result<Pid> {
         // A change of user clears this flag for the memory that the two share.
         let dumpable = launch.uid.or(launch.gid).map(|_| libc::prctl(libc::PR_GET_DUMPABLE));
         let pid = libc::clone(in_child, top.cast(), flags, (&raw mut shared).cast());
-        let errno =
-            if pid < 0 { nix::errno::Errno::last_raw() } else { (&raw const shared.errno).read_volatile() };
+        let errno = if pid < 0 { Errno::last_raw() } else { (&raw const shared.errno).read_volatile() };
         dumpable.map(|before| libc::prctl(libc::PR_SET_DUMPABLE, before));
         (Pid::from_raw(pid.max(0)), errno)
     };

@@ -49,6 +49,7 @@ fn run_with_bridge(mut command: Command, scratch: &Scratch) -> Ran {
     let mut private = fs::DirBuilder::new();
     std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700).recursive(true).create(&entry).unwrap();
     fs::copy(scratch.join("a.out"), entry.join(real.file_name().unwrap())).unwrap();
+    _ = std::os::unix::fs::symlink(real.with_file_name("lib"), entry.join("lib"));
     command.env("XDG_CACHE_HOME", scratch.path()).env("PROCSTATE_NODE", installation().prefix).run()
 }
 
@@ -133,7 +134,7 @@ cases! {
             ScrNodeStart {
                 arguments argument_count scripts script_count entries entry_count requests request_count
                 snapshot snapshot_length snapshot_tag compile_cache
-                core_descriptor whole_program inspector_signal wasm_traps loop_has_polled
+                core_descriptor whole_program inspector_signal wasm_traps loop_has_polled modules modules_length
             }
             ScrNodeBridge {
                 abi node_module_version start call callback status queue_microtasks api enter connect_values

@@ -17,6 +17,47 @@ fn stdout_of(process: Process, command: &Command) -> String {
 }
 
 cases! {
+    fn a_child_inherits_a_blocking_stdin_from_node(process) {
+        crate::harness::js("process.stdin.isTTY")?;
+        let mut flags = Command::new("grep");
+        process.spawn(flags.args(["-c", "^flags:.*4...$", "/proc/self/fdinfo/0"]), |_| ())?;
+    } => |program| {
+        let (reader, _open) = std::io::pipe().unwrap();
+        crate::harness::Expect::prints(crate::support::Run::run(program.command().stdin(reader)), &["0"])
+    };
+
+    fn a_program_is_found_as_node_finds_it(process) {
+        let folder = std::env::var("FOLDER").unwrap();
+        for (program, path) in [
+            ("tool", None), ("true", None), ("tool", Some("bin")), ("tool", Some("denied:bin")), ("tool", Some("denied")),
+            ("here", Some("")), ("here", Some("bin:")), ("true", Some("bin")), ("bin/tool", None), ("bin/tool/x", None),
+        ] {
+            let mut command = Command::new(program);
+            command.env_clear().envs(path.map(|path| ("PATH", path))).current_dir(&folder);
+            let ours = match process.block_on(async { process.output(&command).await }) {
+                Ok(output) => String::from_utf8(output.stdout).unwrap(),
+                Err(error) => procstate::Thrown::from(error).code().unwrap().to_owned(),
+            };
+            let nodes = crate::harness::js_with(
+                "const ran = require('child_process').spawnSync(args[0], { cwd: args[1], env: args[2] === null ? {} : { PATH: args[2] } });
+                return ran.error?.code ?? String(ran.stdout)",
+                [serde_json::json!(program), folder.as_str().into(), path.into()].map(Into::into),
+            )?;
+            assert_eq!(ours, nodes.as_str().unwrap(), "{program} in {path:?}");
+            say!("{}", ours.trim());
+        }
+    } => |program| {
+        let scratch = crate::support::Scratch::new();
+        for (file, mode) in [("bin/tool", 0o755), ("here", 0o755), ("denied/tool", 0o644)] {
+            let path = scratch.write(file, format!("#!/bin/sh\necho {file}"));
+            std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
+        }
+        let mut command = program.command();
+        command.env("FOLDER", scratch.path()).env("PATH", scratch.join("bin"));
+        let found = ["ENOENT", "", "bin/tool", "bin/tool", "EACCES", "here", "here", "ENOENT", "bin/tool", "ENOTDIR"];
+        crate::harness::Expect::prints(crate::support::Run::run(&mut command).exits(0), &found)
+    };
+
     fn output_collects_more_than_a_pipe_holds_and_status_waits(process) {
         load_if_asked(process)?;
         let script = "cat; head -c 300000 /dev/zero >&2; head -c 200000 /dev/zero; exit 3";

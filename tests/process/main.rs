@@ -5,10 +5,13 @@ mod harness;
 #[path = "../support/mod.rs"]
 mod support;
 
+#[path = "../support/addon.rs"]
+mod addon;
 mod bridge;
 mod calls;
 mod children;
 mod commands;
+mod endings;
 mod event_loop;
 mod exit;
 mod listeners;
@@ -25,6 +28,7 @@ fn main() {
         bridge::CASES,
         calls::CASES,
         children::CASES,
+        endings::CASES,
         event_loop::CASES,
         exit::CASES,
         listeners::CASES,

@@ -113,6 +113,17 @@ cases! {
         nix::sys::signal::raise(nix::sys::signal::SIGTERM).unwrap();
     } => |program| program.run().dies_by(Signal::TERM);
 
+    fn use_system_ca_means_the_systems_certificates() {
+        js("const count = `require('tls').getCACertificates('system').length`;
+            const inChild = (env) => require('child_process').execFileSync(process.execPath, ['-p', `String(${count})`], { env }).toString().trim();
+            const expected = inChild({ SSL_CERT_FILE: '/etc/ssl/cert.pem', SSL_CERT_DIR: '/etc/ssl/certs' });
+            log(String(eval(count)) === expected, inChild({}) === expected)")?;
+    } => |program| {
+        let mut command = program.command();
+        command.env_remove("SSL_CERT_FILE").env_remove("SSL_CERT_DIR");
+        crate::support::Run::run(&mut command).exits(0).prints(&["true true"])
+    };
+
     fn node_and_the_host_each_keep_their_own_openssl() {
         let before = system::openssl_version();
         js("require('tls').createSecureContext();

@@ -175,3 +175,20 @@ pub fn openssl_version() -> u64 {
         std::mem::transmute::<*mut libc::c_void, extern "C" fn() -> u64>(version)()
     }
 }
+
+/// Rust's own lets only one thread through.
+pub fn c_exit(status: i32) -> ! {
+    // SAFETY: it has no precondition.
+    unsafe { libc::exit(status) }
+}
+
+pub fn print_through_c(text: &std::ffi::CStr) {
+    // SAFETY: the format takes one C string.
+    unsafe { libc::printf(c"%s".as_ptr(), text.as_ptr()) };
+}
+
+/// Holds the lock of C's stdin while it waits.
+pub fn read_through_c() {
+    // SAFETY: it has no precondition.
+    unsafe { libc::getchar() };
+}

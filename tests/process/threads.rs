@@ -2,28 +2,23 @@
 
 use std::process::exit;
 
-use procstate::{ChildStatus, Command, Error, Event, Remote, Reply, Signal};
+use procstate::{ChildStatus, Command, Error, Remote, Reply, Signal};
 use serde_json::Value;
 
-use crate::harness::{Expect, fixture, js, ms, variant};
+use crate::harness::{Expect, fixture, js, ms};
 use crate::system;
 
-fn evaluate(remote: &Remote, body: &str) -> Reply<Value> {
+pub fn evaluate(remote: &Remote, body: &str) -> Reply<Value> {
     remote.call(&fixture("evaluate.cjs"), "evaluate", (body,))
 }
 
 /// Returns once the island has begun to run `body`.
-fn begin(remote: &Remote, body: &str) -> Reply<Value> {
+pub fn begin(remote: &Remote, body: &str) -> Reply<Value> {
     let (mut reader, writer) = std::io::pipe().unwrap();
     let fd = std::os::fd::AsRawFd::as_raw_fd(&writer);
     let reply = evaluate(remote, &format!("const begun = () => require('fs').writeSync({fd}, 'x'); {body}"));
     std::io::Read::read_exact(&mut reader, &mut [0]).unwrap();
     reply
-}
-
-/// `scripts/soak` asks for many more.
-fn rounds() -> usize {
-    std::env::var("PROCSTATE_TEST_ROUNDS").map_or(2, |rounds| rounds.parse().unwrap())
 }
 
 cases! {
@@ -126,30 +121,4 @@ cases! {
         let hold = process.hold();
         process.set_immediate(move || (std::mem::forget(hold), _ = std::thread::spawn(|| exit(2))).1);
     } => |program| program.run().exits(8).prints(&["exit 2"]);
-
-    fn every_way_to_end_runs_the_sequence_once() {
-        let (remote, variant) = (Remote::start()?, variant());
-        let (ending, load) = variant.split_once(", ").unwrap();
-        remote.run(|process| process.on(Event::Exit, |code| println!("native {code:?}")).map(drop)).wait()?;
-        let work = "const spin = () => { for (const end = Date.now() + 3; Date.now() < end;); require('crypto').randomBytes(9, spin); }; spin()";
-        let listen = "process.on('exit', (code) => log('island', code)).on('SIGTERM', () => process.exit(5)); begun();";
-        drop(begin(&remote, &format!("{listen} {}", if load == "busy" { work } else { "" })));
-        match ending {
-            "return" => exit(0),
-            "exit here" => exit(3),
-            "exit there" => drop(remote.run(|process| Ok(process.exit(Some(4))?)).wait()),
-            "signal" => rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::TERM).unwrap(),
-            _ => panic!("the main thread's own"),
-        }
-        loop {
-            std::thread::park();
-        }
-    } => |program| for (ending, status) in [("return", 0), ("exit here", 3), ("exit there", 4), ("signal", 5), ("panic", 101)] {
-        for load in ["idle", "busy"] {
-            let program = program.with(format!("{ending}, {load}").leak());
-            for _ in 0..rounds() {
-                program.run().exits(status).prints(&[&format!("native Code({status})"), &format!("island {status}")]);
-            }
-        }
-    };
 }

@@ -27,13 +27,15 @@ fn two_at_once_succeed_after_an_install_that_was_cut_off() {
     kill_process_group(Pid::from_child(&cut_off), Signal::KILL).unwrap();
     cut_off.wait().unwrap();
 
-    let both = [(); 2].map(|()| first_use(&user).spawn().unwrap());
+    // Container images often have such settings, which are meant for the user's own packages.
+    let settings = [("PIP_USER", "1"), ("PIP_TARGET", "elsewhere"), ("PIP_REQUIRE_HASHES", "1")];
+    let both = [(); 2].map(|()| first_use(&user).envs(settings).spawn().unwrap());
     let both = both.map(|child| answered(Ran::from(child.wait_with_output().unwrap())));
     assert_eq!(both.iter().filter(|ran| ran.stderr.contains("downloading Node")).count(), 1, "{both:?}");
     let entries = user.entries();
     assert_eq!(entries.len(), 2, "{entries:?}");
 
-    // OpenSSL finds its certificates by a path that is patched into the library.
+    // OpenSSL finds its settings by a path that is patched into the library.
     let prefix = user.cache().join(entries.iter().find(|name| name.starts_with("node-")).unwrap());
     let library = fs::read(prefix.join("lib/libcrypto.so.3")).unwrap();
     let ssl = prefix.canonicalize().unwrap().join("ssl");

@@ -1,7 +1,11 @@
 // Starting Node, loading the host script into it, and shutting it down.
+#include <errno.h>
+#include <sys/auxv.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <map>
 #include <span>
 #include <string>
@@ -26,6 +30,22 @@ std::span<const uint8_t> carried_modules;
 __attribute__((constructor)) void NoteCommandLine(int argc, char **argv) {
   process_argc = argc;
   process_argv = argv;
+}
+
+// A title overwrites the command line's text, so the program's own argv moves to libuv's copy. An option
+// parser may have reordered, replaced or cleared the entries of argv, so the text is found without it.
+void MakeRoomForTitle() {
+  // The kernel puts the text between these two, with the environment's behind it.
+  const auto low = reinterpret_cast<char *>(process_argv), high = reinterpret_cast<char *>(getauxval(AT_EXECFN));
+  char *const start = program_invocation_name, *end = start;
+  static auto &words = *new std::vector<char *>;
+  for (; start > low && end < high && std::ssize(words) < process_argc; end += strlen(end) + 1) words.push_back(end);
+  // Without the text, a title is only remembered.
+  if (words.empty()) words.push_back(strdup(start));
+  char *const copy = uv_setup_args(static_cast<int>(words.size()), words.data())[0];
+  for (char *&argument : std::span(process_argv, process_argc)) {
+    if (argument >= start && argument < end) argument = copy + (argument - start);
+  }
 }
 
 node::ProcessFlags::Flags ProcessFlags(bool whole_program) {
@@ -200,8 +220,7 @@ void DisposeIsolate(Platform *platform, v8::Isolate *isolate) {
 
 uint32_t Start(const ScrNodeStart *options, const ScrNodeBridgeHost *host, ScrValue *result) {
   engine.host = host;
-  // A title overwrites the command line's text, so the program's own argv moves to libuv's copy.
-  std::copy_n(uv_setup_args(process_argc, process_argv), process_argc, process_argv);
+  MakeRoomForTitle();
   if (options->whole_program) setvbuf(stdout, nullptr, _IONBF, 0);
   if (options->wasm_traps) v8::V8::EnableWebAssemblyTrapHandler(false);
   const std::vector<std::string> arguments(options->arguments, options->arguments + options->argument_count);

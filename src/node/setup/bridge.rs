@@ -1,20 +1,19 @@
-//! Builds the bridge library for one Node, and the start-up snapshot beside it.
+//! Builds the bridge library for one Node, and beside it the start-up snapshot and the libraries to load.
 
 use std::fs;
-use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
+use super::library::BRIDGE as FILE_NAME;
 use super::{CacheEntry, Installation, SetupError, Tool, announce, cache_key, check_library, snapshot};
 use crate::node::bridge_sources::BRIDGE_SOURCES;
 
-pub(super) const FILE_NAME: &str = "libscr_node_bridge.so";
+/// Rises when the copies in `lib` are made in another way.
+const LAYOUT: u32 = 2;
 
 /// Includes every source file. Parsing Node's headers is most of the build, and this does it once.
 const UNIT: &str = "whole_bridge.cc";
 
-/// The bridge finds Node's libraries in `lib` beside itself, which in the cache is a link to the
-/// prefix's. So it holds no path, and works in any folder. As in `bin/node`, the search path is a
-/// DT_RPATH, which LD_LIBRARY_PATH cannot override.
+/// The bridge holds no path, and works in any folder that has Node's libraries in `lib`.
 const FLAGS: &[&str] = &[
     "-std=c++20",
     "-O2",
@@ -37,6 +36,12 @@ impl Installation {
         let doing = format!("building the bridge for Node {}", self.version);
         self.bridge_entry()?.open_or_build(&doing, open, |staging| {
             self.compile_bridge(staging)?;
+            let bridge = staging.join(FILE_NAME);
+            self.copy_libraries(&bridge).map_err(|error| {
+                SetupError::in_cache("copy Node's libraries to", staging)(std::io::Error::other(
+                    error.to_string(),
+                ))
+            })?;
             if let Err(error) = snapshot::write(self, staging) {
                 announce(format_args!("Node will start without a snapshot, which is slower: {error}"));
             }
@@ -51,9 +56,8 @@ impl Installation {
     }
 
     fn bridge_entry(&self) -> Result<CacheEntry, SetupError> {
-        // The size tells apart two builds of one version that took turns in the same prefix.
-        let size = fs::metadata(&self.libnode).map(|metadata| metadata.size()).ok();
-        let key = cache_key((BRIDGE_SOURCES, FLAGS, &self.prefix, size));
+        // The sizes tell apart two builds that took turns in the same prefix, of Node or of a library beside it.
+        let key = cache_key((BRIDGE_SOURCES, FLAGS, LAYOUT, &self.prefix, &self.libraries));
         CacheEntry::new(format!("bridge-{}-{key}", self.version))
     }
 
@@ -64,10 +68,8 @@ impl Installation {
             let path = folder.join(name);
             fs::write(&path, text).map_err(SetupError::in_cache("write", &path))?;
         }
-        let (lib, link) = (self.prefix.join("lib"), folder.join("lib"));
-        symlink(&lib, &link).map_err(SetupError::in_cache("create", &link))?;
         // A libnode that is built with its own copy of libuv has none beside it.
-        let libuv = Some(lib.join("libuv.so.1")).filter(|path| path.exists());
+        let libuv = Some(self.prefix.join("lib/libuv.so.1")).filter(|path| path.exists());
         cxx_compiler().run("building the bridge", CURE, |compiler| {
             for include in ["include/node", "include"] {
                 compiler.arg("-isystem").arg(self.prefix.join(include));

@@ -8,6 +8,9 @@ use super::{CacheEntry, SetupError, Tool, announce};
 /// The Node that is installed when `PROCSTATE_NODE` names none.
 pub const PINNED_NODE: &str = "24.16.0";
 
+/// Rises when `install_node.py` leaves something else.
+const LAYOUT: u32 = 2;
+
 /// The conda client, from PyPI.
 const INSTALLER: &str = "py-rattler==0.30.0";
 
@@ -26,7 +29,7 @@ fn python_at(program: &Path) -> Tool {
 }
 
 pub fn entry(version: &str) -> Result<CacheEntry, SetupError> {
-    CacheEntry::new(format!("node-{version}-{}", std::env::consts::ARCH))
+    CacheEntry::new(format!("node-{version}-{}-{LAYOUT}", std::env::consts::ARCH))
 }
 
 /// Fills `staging` with a prefix that works once it is renamed to `destination`.
@@ -40,16 +43,7 @@ pub fn install(version: &str, staging: &Path, destination: &Path) -> Result<(), 
     let python = python_at(&work.join("bin/python"));
     announce(format_args!("  [2/3] fetching the conda client"));
     python.run("fetching the conda client", NETWORK_CURE, |python| {
-        python.args([
-            "-I",
-            "-m",
-            "pip",
-            "install",
-            "--quiet",
-            "--no-cache-dir",
-            "--only-binary=:all:",
-            INSTALLER,
-        ])
+        python.args(["-I", "-c", include_str!("fetch_client.py"), INSTALLER])
     })?;
 
     announce(format_args!("  [3/3] downloading Node and its libraries"));

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -23,6 +24,24 @@ async def install(version: str, staging: Path, destination: Path, work: Path) ->
         cache_dir=work / "packages",
         show_progress=False,
     )
+    keep_licences(staging)
+    trust_the_system(staging)
+
+
+def keep_licences(prefix: Path) -> None:
+    """A package has its licence beside the files that it installs, and the package itself is deleted."""
+    for record in map(rattler.PrefixRecord.from_path, (prefix / "conda-meta").glob("*.json")):
+        texts = Path(record.extracted_package_dir or "") / "info/licenses"
+        if texts.is_dir():
+            shutil.copytree(texts, prefix / "conda-meta/licenses" / record.name.normalized)
+
+
+def trust_the_system(prefix: Path) -> None:
+    """Has `bin/node --use-system-ca` read the system's certificates, as the official Node does."""
+    shutil.rmtree(prefix / "ssl/certs", ignore_errors=True)
+    for name in ["cert.pem", "certs"]:
+        (prefix / "ssl" / name).unlink(missing_ok=True)
+        (prefix / "ssl" / name).symlink_to(Path("/etc/ssl") / name)
 
 
 def main() -> None:

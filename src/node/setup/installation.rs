@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{PINNED_NODE, SetupError, check_library, conda};
+use super::{PINNED_NODE, SetupError, conda, library};
 
 /// Each line, and the oldest of its releases that CI runs the corpus on.
 const OLDEST_RELEASES: [(u32, u32); 3] = [(22, 13), (24, 3), (26, 1)];
@@ -24,6 +24,8 @@ pub struct Installation {
     pub version: String,
     /// `NODE_MODULE_VERSION`, the number of the embedder ABI.
     pub module_version: u32,
+    /// The names and sizes of libnode and of what it needs from the prefix.
+    pub(super) libraries: Vec<(String, u64)>,
 }
 
 impl Installation {
@@ -84,12 +86,12 @@ impl Installation {
                 refuse(&format!("has {other}, but its headers are for libnode.so.{module_version}"))
             }));
         }
-        check_library(&libnode).map_err(|cause| SetupError::new(cause, CURE))?;
+        let libraries = library::with_all_it_needs(&libnode).map_err(|cause| SetupError::new(cause, CURE))?;
         let node = prefix.join("bin/node");
         if !node.is_file() {
             return Err(refuse("has no bin/node"));
         }
-        Ok(Self { prefix, node, libnode, version, module_version })
+        Ok(Self { prefix, node, libnode, version, module_version, libraries })
     }
 }
 

@@ -48,7 +48,7 @@ impl RuntimeFolder {
 
     /// It finds its libraries in `lib` beside itself.
     pub fn bridge(&self) -> PathBuf {
-        self.path.join(super::bridge::FILE_NAME)
+        self.path.join(super::library::BRIDGE)
     }
 
     /// The folder that the host has named, or else `PROCSTATE_RUNTIME`.
@@ -69,7 +69,6 @@ impl RuntimeFolder {
             if folder.version != FORMAT_VERSION {
                 return Err(format!("it has version {}, and not {FORMAT_VERSION}", folder.version).into());
             }
-            check_library(&folder.libnode())?;
             check_library(&folder.bridge())?;
             Ok(folder)
         };
