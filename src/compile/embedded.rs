@@ -22,11 +22,6 @@ pub fn adapter() -> Vec<File> {
     FILES.iter().copied().filter(|(path, _)| wanted(path)).collect()
 }
 
-/// The modules that are loaded into scriptc's compiler, by their names.
-pub fn compiler_modules() -> impl Iterator<Item = File> {
-    FILES.iter().filter_map(|(path, contents)| Some((path.strip_prefix("src/scriptc/compiler/")?, *contents)))
-}
-
 /// What Cargo needs to build the library.
 pub fn library() -> Vec<File> {
     let wanted = |path: &str| {

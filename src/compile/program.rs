@@ -28,11 +28,6 @@ pub fn set_up() -> Result<()> {
     library::static_library().map(drop)
 }
 
-/// The file to give Node: `file`, or a copy in the folder `scratch`.
-pub fn entry_for_node(file: &Path, scratch: &Path) -> Result<std::path::PathBuf> {
-    Ok(super::stage::Source::prepare(file, super::stage::Reader::Node, scratch)?.entry)
-}
-
 pub struct Program<'a> {
     pub graph: Graph,
     pub scriptc: Scriptc,
@@ -52,11 +47,10 @@ impl<'a> Program<'a> {
         with_core: bool,
         work: &'a Path,
     ) -> Result<Result<Self, Unfit>> {
-        let _ = (&graph.start_up, graph.is_commonjs);
         let request = Request {
             entry: &graph.entry,
-            lazy: &[],
-            calls_by_name: graph.calls_by_name,
+            modules: &graph.start_up,
+            commonjs: graph.is_commonjs,
             mode,
             with_core,
             work,
@@ -91,7 +85,7 @@ impl<'a> Program<'a> {
     pub(super) fn link(&self, out: &Path, runtime: Runtime, places: &Places) -> Result<()> {
         let program = &self.compiled;
         let (mut inputs, mut flags) = (vec![program.object.clone()], Vec::new());
-        let has_core = runtime == Runtime::Procstate && program.needs_adapter();
+        let has_core = runtime == Runtime::Procstate && program.has_core;
         if has_core {
             let adapter = Adapter::build(&self.scriptc)?;
             inputs.extend(adapter.objects(program));

@@ -1,62 +1,28 @@
-//! Finds or installs scriptc, and compiles a program to an object with it.
+//! Finds or installs scriptc, and has `scriptc/main.mjs` compile a program to an object with it.
 
-use std::collections::BTreeSet;
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Output};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use procstate::internal::{CacheEntry, Installation, PINNED_NODE, Tool};
-use serde::Deserialize;
+use procstate::internal::{CacheEntry, Installation, PINNED_NODE, cache_key};
+use serde::{Deserialize, Serialize};
 
 use super::cc::compile_c;
-pub use super::compiled::Compiled;
-use super::compiled::{add_adapter_hooks, imports};
+use super::compiled::{Compiled, imports};
 use super::embedded;
-use super::sources::find_package;
-use super::stage::Source;
+use super::npm::{find_package, install};
 use crate::support::files::replace;
 use crate::support::package_json::Package;
 
-/// The adapter reaches into the runtime's private state, so it fits this version alone.
+/// The adapter and the patches reach into its private state, so they fit this version alone.
 pub const VERSION: &str = "0.1.7";
 
-/// scriptc's codes for a manifest that names an undeclared function, and for a construct that only
-/// its C back end compiles.
-const UNDECLARED: &str = "SC5002";
-const NEEDS_C: &str = "SC3001";
-
-/// Its code for an error of the type checker.
-pub const TYPE_ERROR: &str = "SC0001";
-
-/// What it says of a package's import, and of `import()`, outside its `--dynamic` mode.
-const NEEDS_DYNAMIC: [&str; 2] = ["SC2013", "'import()' runs in"];
-/// scriptc's code for a built-in module that it lacks.
-const UNKNOWN_MODULE: &str = "SC1010";
-
-/// How scriptc is to compile a program.
-#[derive(Clone, Copy)]
-struct Options<'a> {
-    /// The native functions behind `#island`.
-    manifest: Option<&'a Path>,
-    /// Whether scriptc runs in its `--dynamic` mode, in which packages are left to Node.
-    dynamic: bool,
-}
-
-/// What scriptc printed when it refused a program.
-#[derive(Debug)]
-pub struct Refusal(pub String);
-
-impl std::fmt::Display for Refusal {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "scriptc cannot compile the program:\n{}", self.0.trim_end())
-    }
-}
-
-impl std::error::Error for Refusal {}
+/// The list of what is exact goes by these types, so a project's own are not used.
+const NODE_TYPES: (&str, &str) = ("@types/node", "24.19.5");
 
 /// How strict a compile is.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, serde::Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
 pub enum Mode {
     /// Only what is on the list of what is exact.
     Exact,
@@ -66,13 +32,15 @@ pub enum Mode {
     Stock,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Request<'a> {
     /// The main module's real path.
     pub entry: &'a Path,
-    /// The program's own modules that an `import()` names. They run in Node.
-    pub lazy: &'a [PathBuf],
-    /// Whether it imports `#island` or `@scriptc/node`.
-    pub calls_by_name: bool,
+    /// The modules to compile: the main one, and those of the program's own that it imports at start-up.
+    pub modules: &'a [PathBuf],
+    /// Whether Node would run the main module as CommonJS.
+    pub commonjs: bool,
     pub mode: Mode,
     /// The program gets the core even if it has no use for it.
     pub with_core: bool,
@@ -96,46 +64,49 @@ pub enum Verdict {
     Unfit(Finding),
 }
 
-pub fn compile(request: &Request<'_>) -> Result<Verdict> {
-    use super::stage::Reader;
-    let reader = if request.mode == Mode::Stock { Reader::StockScriptc } else { Reader::Scriptc };
-    let mut source = Source::prepare(request.entry, reader, request.work)?;
-    let mut scriptc = Scriptc::find(source.original.parent())?;
-    scriptc.is_stock = request.mode == Mode::Stock;
-    scriptc.with_core = request.with_core;
-    let _ = (request.lazy, request.calls_by_name);
-    let mut compiled = match super::mend::compile(&mut source, &scriptc, request.work) {
-        Ok(compiled) => compiled,
-        Err(error) => {
-            let Refusal(report) = error.downcast()?;
-            let (file, reason) = (request.entry.to_owned(), "scriptc refuses it".to_owned());
-            return Ok(Verdict::Unfit(Finding { file, line: 1, reason, report }));
-        }
-    };
-    if request.with_core {
-        compiled.require_adapter();
-    }
-    Ok(Verdict::Compiled { compiled, scriptc, inexact: Vec::new() })
+/// What `main.mjs` answers.
+#[derive(Deserialize)]
+enum Answer {
+    Compiled(Emitted),
+    Unfit(Finding),
 }
 
-pub struct Scriptc {
-    node: PathBuf,
-    command: PathBuf,
-    compiler: PathBuf,
-    /// The runtime's sources.
-    pub runtime: PathBuf,
-    /// The runtime's prebuilt objects and archives.
-    artifacts: PathBuf,
-    /// Whether the programs that it compiles will be linked with none of procstate.
-    pub is_stock: bool,
-    /// The program gets the adapter even if it has no use for it.
-    pub with_core: bool,
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Emitted {
+    has_core: bool,
+    is_c: bool,
+    /// Whether it holds values of Node's.
+    dynamic: bool,
+    runtime: SourceSet,
+    inexact: Vec<Finding>,
 }
 
 #[derive(Deserialize)]
 struct SourceSet {
     sources: Vec<PathBuf>,
     defines: Vec<String>,
+}
+
+pub fn compile(request: &Request<'_>) -> Result<Verdict> {
+    let scriptc = Scriptc::find(request.entry.parent())?;
+    Ok(match scriptc.ask(request)? {
+        Answer::Unfit(finding) => Verdict::Unfit(finding),
+        Answer::Compiled(emitted) => {
+            let compiled = scriptc.gather(request, &emitted)?;
+            Verdict::Compiled { compiled, scriptc, inexact: emitted.inexact }
+        }
+    })
+}
+
+pub struct Scriptc {
+    node: PathBuf,
+    compiler: PathBuf,
+    node_types: PathBuf,
+    /// The runtime's sources.
+    pub runtime: PathBuf,
+    /// The runtime's prebuilt objects and archives.
+    artifacts: PathBuf,
 }
 
 impl Scriptc {
@@ -148,7 +119,7 @@ impl Scriptc {
         }
         let package = match folder.and_then(|folder| find_package(folder, "scriptc")) {
             Some(package) => package,
-            None => install(&node, "scriptc", VERSION)?,
+            None => install("scriptc", VERSION)?,
         };
         let package = checked(&package)?;
         let part = |from: &Path, name: &str| {
@@ -157,91 +128,53 @@ impl Scriptc {
         };
         let compiler = part(&package, "@scriptc/compiler")?;
         Ok(Self {
+            node_types: install(NODE_TYPES.0, NODE_TYPES.1)?,
             node: node.node,
-            command: package.join("dist/bootstrap.js"),
             runtime: part(&compiler, "@scriptc/runtime")?.join("src"),
             artifacts: part(&compiler, "@scriptc/runtime-linux-x64-gnu")?.join("artifacts"),
             compiler,
-            is_stock: false,
-            with_core: false,
         })
     }
 
-    /// Compiles `source`, leaving the object in the folder `work`.
-    ///
-    /// Only a program that imports a package is compiled in scriptc's dynamic mode, which leaves
-    /// more to Node than the packages.
-    pub fn compile(&self, source: &Source, work: &Path) -> Result<Compiled> {
-        let manifest = work.join("ffi.json");
-        fs::write(&manifest, embedded::file("src/scriptc/island/ffi.json"))?;
-        let manifest = source.mentions_island.then_some(manifest.as_path());
-        let compile = |dynamic| self.compile_with(source, Options { manifest, dynamic }, work);
+    fn ask(&self, request: &Request<'_>) -> Result<Answer> {
+        let mut question = serde_json::to_value(request)?;
+        question["compiler"] = serde_json::to_value(&self.compiler)?;
+        question["nodeTypes"] = serde_json::to_value(&self.node_types)?;
+        let asked = request.work.join("request.json");
+        replace(&asked, question.to_string().as_bytes())?;
 
-        let guessed = match seems_to_import_packages(&source.original).then(|| compile(true)) {
-            Some(Ok(compiled)) if compiled.imports_packages() => return Ok(compiled),
-            // The other mode has the same types, and holds no `any`.
-            Some(Err(error))
-                if [TYPE_ERROR, "'any'"].iter().any(|words| error.to_string().contains(words)) =>
-            {
-                return Err(error);
-            }
-            other => other.and_then(Result::err),
-        };
-        let error = match compile(false) {
-            Ok(compiled) => return Ok(compiled),
-            Err(error) => error,
-        };
-        let says = |words: &&str| error.downcast_ref().is_some_and(|Refusal(text)| text.contains(words));
-        match guessed {
-            Some(refusal) => Err(refusal),
-            None if NEEDS_DYNAMIC.iter().any(says) => compile(true),
-            // A program with packages may use Node's own module, and one without must not load Node.
-            None if says(&UNKNOWN_MODULE) => {
-                compile(true).ok().filter(Compiled::imports_packages).ok_or(error)
-            }
-            None => Err(error),
+        let mut node = Command::new(&self.node);
+        node.arg(scripts()?.join("compile/scriptc/main.mjs")).stdin(File::open(asked)?);
+        node.env_remove("SCRIPTC_TARGET").env_remove("NODE_OPTIONS");
+        let output = node.output().context("cannot start scriptc")?;
+        match fs::read(request.work.join("verdict.json")) {
+            Ok(verdict) if output.status.success() => Ok(serde_json::from_slice(&verdict)?),
+            _ => crashed(request, &output),
         }
     }
 
-    fn compile_with(&self, source: &Source, mut options: Options<'_>, work: &Path) -> Result<Compiled> {
-        let object = work.join("program.o");
-        let refused = |output: &Output, code| {
-            !output.status.success() && String::from_utf8_lossy(&output.stderr).contains(code)
-        };
-
-        let mut output = self.run(source, options, "--print=native-link-info", &object)?;
-        if refused(&output, UNDECLARED) && options.manifest.take().is_some() {
-            output = self.run(source, options, "--print=native-link-info", &object)?;
+    /// The object, and the parts of the runtime that go with it.
+    fn gather(&self, request: &Request<'_>, emitted: &Emitted) -> Result<Compiled> {
+        let object = request.work.join("program.o");
+        if emitted.is_c {
+            compile_c(&object.with_extension("c"), &object, &self.runtime)?;
         }
         // A stock binary runs packages on scriptc's own engine, which has the regular expressions too.
-        let (build, engine) =
-            if self.is_stock && options.dynamic { ("dynamic", "quickjs") } else { ("default", "libregexp") };
-        let runtime_objects = if refused(&output, NEEDS_C) {
-            let text = work.join("program.c");
-            accepted(self.run(source, options, "--emit=c", &text)?)?;
-            if options.dynamic {
-                fs::write(&text, [&b"#define SCR_DYNAMIC\n"[..], &fs::read(&text)?].concat())?;
-            }
-            compile_c(&text, &object, &self.runtime)?;
-            // There is no recipe for C output, so offer every unit. The linker drops the unused.
-            list(&self.artifacts.join("release/runtime").join(build))?
-                .into_iter()
-                .map(|unit| self.unit(&unit, build, true))
-                .collect()
-        } else {
-            let recipe: serde_json::Value = serde_json::from_slice(&accepted(output)?)?;
-            let set = SourceSet::deserialize(&recipe["runtime_pack"]["source_sets"][0])?;
-            let legacy_text = set.defines.iter().any(|name| name == "SCR_TEXT_DECODER_LEGACY");
-            // The recipe names every platform's poller, and only Linux's is prebuilt.
-            set.sources
-                .iter()
-                .map(|unit| self.unit(unit, build, legacy_text))
-                .filter(|unit| unit.exists())
-                .collect()
-        };
+        let has_engine = request.mode == Mode::Stock && emitted.dynamic;
+        let (build, engine) = if has_engine { ("dynamic", "quickjs") } else { ("default", "libregexp") };
+        let legacy_text = emitted.runtime.defines.iter().any(|name| name == "SCR_TEXT_DECODER_LEGACY");
+        // scriptc names every platform's poller, and only Linux's is prebuilt.
+        let units = emitted.runtime.sources.iter().map(|unit| self.unit(unit, build, legacy_text));
         let archives = [engine, "zlib", "mbedtls"]
             .map(|name| self.artifacts.join(format!("vendor/{name}/libscriptc-{name}.a")));
-        Ok(Compiled { imports: imports(&object)?, object, runtime_objects, archives: archives.into() })
+        Ok(Compiled {
+            imports: imports(&object)?,
+            object,
+            runtime_objects: units.filter(|unit| unit.exists()).collect(),
+            archives: archives.into(),
+            has_core: emitted.has_core,
+            is_commonjs: request.commonjs,
+        })
     }
 
     /// The prebuilt object for a unit of the runtime.
@@ -258,65 +191,33 @@ impl Scriptc {
         .filter(|path| legacy_text && path.exists());
         special.unwrap_or_else(|| variant(build))
     }
+}
 
-    /// Has scriptc's Node load the modules of `src/scriptc/compiler` that this program needs.
-    fn adjust_compiler(
-        &self,
-        node: &mut Command,
-        source: &Source,
-        options: Options<'_>,
-        folder: &Path,
-    ) -> Result<()> {
-        for (name, contents) in embedded::compiler_modules() {
-            replace(&folder.join(name), contents)?;
-        }
-        for (name, is_needed) in
-            [("packages.mjs", options.dynamic), ("json_arguments.mjs", options.manifest.is_some())]
-        {
-            if is_needed {
-                node.arg("--import").arg(folder.join(name));
+/// scriptc gave no verdict. That speaks against the program, unless the build was stopped or the disk is full.
+fn crashed(request: &Request<'_>, output: &Output) -> Result<Answer> {
+    ensure!(!procstate::internal::interrupt::interrupted(), "the build was stopped");
+    replace(&request.work.join("scriptc.log"), &output.stderr)?;
+    let reason = "scriptc crashed on it".to_owned();
+    let report = format!("{reason} ({}):\n{}", output.status, String::from_utf8_lossy(&output.stderr));
+    Ok(Answer::Unfit(Finding { file: request.entry.to_owned(), line: 1, reason, report }))
+}
+
+/// The folder in the cache that holds our scripts for the compiler, and the modules that we supply.
+fn scripts() -> Result<PathBuf> {
+    const FOLDERS: [&str; 5] =
+        ["compile/exact", "compile/scriptc", "compile/supplied", "compile/typed", "scriptc/island"];
+    let folders = FOLDERS.map(|folder| (folder, embedded::under(&format!("src/{folder}/"))));
+    let write = |staging: &Path| -> Result<()> {
+        replace(&staging.join("package.json"), br#"{"type":"module"}"#)?;
+        for (folder, files) in &folders {
+            for (name, text) in files {
+                replace(&staging.join(folder).join(name), text)?;
             }
         }
-        node.env("PROCSTATE_COMPILER", &self.compiler).env("PROCSTATE_ENTRY", &source.entry);
         Ok(())
-    }
-
-    fn run(&self, source: &Source, options: Options<'_>, mode: &str, output: &Path) -> Result<Output> {
-        let mut command = Command::new(&self.node);
-        if !self.is_stock {
-            self.adjust_compiler(&mut command, source, options, &output.with_file_name("compiler"))?;
-            add_adapter_hooks(&mut command, &output.with_file_name(""), self.with_core)?;
-        }
-        source.present_to(&mut command);
-        command.arg(&self.command).arg("build").arg(&source.entry).args([mode, "-o"]).arg(output);
-        command.args(options.dynamic.then_some("--dynamic"));
-        if let Some(manifest) = options.manifest {
-            command.arg("--ffi").arg(manifest);
-        }
-        command.env_remove("SCRIPTC_TARGET").stdin(Stdio::null()).output().context("cannot start scriptc")
-    }
-}
-
-/// A guess from the main module's text. It only decides which mode is tried first.
-fn seems_to_import_packages(entry: &Path) -> bool {
-    let text = fs::read_to_string(entry).unwrap_or_default();
-    let imports = text.lines().filter(|line| line.contains(" from ") && !line.starts_with("import type"));
-    let specifiers = imports.filter_map(|line| line.split(['"', '\'']).nth(1));
-    let mut bare =
-        specifiers.filter(|name| name.starts_with(|first: char| first == '@' || first.is_alphabetic()));
-    bare.any(|name| name.split('/').next().and_then(|first| find_package(entry, first)).is_some())
-}
-
-/// Returns scriptc's stdout, having passed on any notes, or else its diagnostics.
-fn accepted(output: Output) -> Result<Vec<u8>> {
-    let diagnostics = String::from_utf8_lossy(&output.stderr).into_owned();
-    ensure!(output.status.success(), Refusal(diagnostics));
-    anstream::eprint!("{diagnostics}");
-    Ok(output.stdout)
-}
-
-fn list(folder: &Path) -> Result<BTreeSet<PathBuf>> {
-    fs::read_dir(folder)?.map(|item| Ok(item?.path())).collect()
+    };
+    CacheEntry::new(format!("compiler-{}", cache_key(&folders)))?
+        .get_or_build("unpacking the compiler", write)
 }
 
 /// The real folder of one of scriptc's packages, if its version is the right one.
@@ -332,21 +233,4 @@ fn checked(package: &Path) -> Result<PathBuf> {
         text("version"),
     );
     Ok(package.canonicalize()?)
-}
-
-/// The folder of an npm package in the cache.
-pub fn install(node: &Installation, name: &str, version: &str) -> Result<PathBuf> {
-    const CURE: &str = "Check that `npm install` works on this machine, then try again.";
-    let entry = CacheEntry::new(format!("{}-{version}", name.replace('/', "-")))?;
-    let folder = entry.get_or_build(&format!("installing {name} {version} from npm"), |staging| {
-        Tool::new("npm to install its tools", &node.node, CURE)
-            .run(&format!("installing {name}"), CURE, |npm| {
-                npm.arg(node.prefix.join("bin/npm"))
-                    .args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix=."])
-                    .args(["--include=optional", &format!("{name}@{version}")])
-                    .current_dir(staging)
-            })
-            .map(drop)
-    })?;
-    Ok(folder.join("node_modules").join(name))
 }

@@ -1,0 +1,31 @@
+// The parts of scriptc's compiler that we use. It is installed as published, and publishes no types for them.
+import { enableCompileCache, registerHooks } from "node:module";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { request } from "./request.mjs";
+
+/** @typedef {{ file: string, start: number, end: number }} Place */
+/** @typedef {{ kind: string, [field: string]: any }} Type A type of scriptc's intermediate form. */
+/** @typedef {{ kind: string, type: Type, loc: Place, [field: string]: any }} Expression */
+/** @typedef {{ name: string, body: any[], loc: Place, [field: string]: any }} IrFunction */
+/** @typedef {{ functions: IrFunction[], [field: string]: any }} IrModule A whole program in the intermediate form. */
+
+enableCompileCache();
+
+/** @param {string} file Its path in the compiler's `dist`. */
+export const load = (file) => import(pathToFileURL(join(request.compiler, "dist", file)).href);
+
+// The one class that `patches.mjs` needs and scriptc does not export.
+const exporting = registerHooks({
+  load(url, context, next) {
+    const loaded = next(url, context);
+    return url.endsWith("/backend/llvm/emitter.js") ? { ...loaded, source: `${loaded.source}\nexport { LlEmitter };` } : loaded;
+  },
+});
+// Its modules import each other in circles, so they must start from their usual end.
+export const { ir, loadFfiProfile, renderDiagnostics, validateModule } = await load("index.js");
+exporting.deregister();
+export const { Lowerer, lowerToIr } = await load("frontend/lowering/lowerer.js");
+export const { checkPreflight, loadProgram, locOf } = await load("frontend/program.js");
+/** TypeScript's syntax and checker. */
+export const ts = await load("frontend/ts7/adapter.js");

@@ -1,0 +1,1 @@
+export const givenToNode = (lowerer, own, value, node) => own(value, node);

@@ -1,0 +1,92 @@
+// Every change to scriptc's compiler. They replace its private methods, so they fit one version only.
+import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import { nativeCall } from "../supplied/native_calls.mjs";
+import { load, Lowerer, ts } from "./compiler.mjs";
+import { givenToNode } from "./crossings.mjs";
+import { importedSymbol, keyOf } from "./imports.mjs";
+import { asJson } from "./json_arguments.mjs";
+import { LANGUAGES, tracked, writeWithSite } from "./source_lines.mjs";
+import { asRead, typeErrors, withOurSettings } from "./sources.mjs";
+
+const { CEmitter } = await load("backend/c/c-emitter.js");
+const { BlockBuilder } = await load("backend/llvm/blocks.js");
+const { LlEmitter } = await load("backend/llvm/emitter.js");
+const { NpmGraphBuilder } = await load("frontend/npm.js");
+
+/**
+ * @typedef {object} Patch
+ * @property {any} on The class.
+ * @property {string} method
+ * @property {string} why
+ * @property {(self: any, own: (...args: any[]) => any, ...args: any[]) => unknown} run `own` is the method that it replaces.
+ */
+
+/** @type {Patch[]} */
+const PATCHES = [
+  {
+    on: ts.Ts7Host, method: "createProgram", why: "every program gets the same settings, and the types of Node 24",
+    run: (_, own, roots, options, ...rest) => own(...withOurSettings(roots, options), ...rest),
+  },
+  {
+    on: ts.Ts7Program, method: "getSemanticDiagnostics", why: "what runs in Node needs no types",
+    run: (program, own) => typeErrors(program, own),
+  },
+  {
+    on: ts.CheckerFacade, method: "getAliasedSymbol", why: "the imports of a package with no types would share one variable",
+    run: importedSymbol,
+  },
+  { on: NpmGraphBuilder, method: "addImport", why: "no package is embedded", run: () => {} },
+  {
+    on: NpmGraphBuilder, method: "entryOf", why: "Node resolves an import when the program runs",
+    run: (graph, _, importer, specifier) => keyOf(graph, "import", importer, specifier),
+  },
+  {
+    on: NpmGraphBuilder, method: "addDynamicImport", why: "the same, for import()",
+    run: (graph, _, importer, specifier) => ({ kind: "module", key: keyOf(graph, "import", importer, specifier) }),
+  },
+  {
+    on: NpmGraphBuilder, method: "addRequire", why: "the same, for createRequire",
+    run: (graph, _, importer, specifier) => keyOf(graph, "require", importer, specifier),
+  },
+  {
+    on: Lowerer, method: "lowerCall", why: "the modules that we supply call the adapter, with values of any type",
+    run: (lowerer, own, call, ...rest) => nativeCall(lowerer, call) ?? own(call, ...rest),
+  },
+  {
+    on: Lowerer, method: "coerceToExpected", why: "any plain data may be an argument of a call by name",
+    run: (lowerer, own, value, expected) => asJson(lowerer, value, expected) ?? own(value, expected),
+  },
+  {
+    on: Lowerer, method: "jsvalIn", why: "a literal would go to Node as JSON, and a function without its name and source",
+    run: givenToNode,
+  },
+  { on: LlEmitter, method: "emitExpr", why: "traces name the lines of compiled code", run: (_, own, expression) => tracked(own, expression) },
+  { on: BlockBuilder, method: "line", why: "the same", run: (_, own, text) => writeWithSite(LANGUAGES.llvm, own, text) },
+  { on: CEmitter, method: "emitExpr", why: "the same, in the C back end", run: (_, own, expression) => tracked(own, expression) },
+  { on: CEmitter, method: "line", why: "the same", run: (_, own, text) => writeWithSite(LANGUAGES.c, own, text) },
+];
+
+/** One more patch: scriptc's own import of `readFileSync` gives it the sources as they are rewritten. */
+function patchReading() {
+  const { readFileSync } = fs;
+  /** @type {(path: any, options: any) => unknown} */
+  const read = (path, options) => {
+    /** @type {unknown} */
+    const text = readFileSync(path, options);
+    return typeof path === "string" && typeof text === "string" ? asRead(text, path) : text;
+  };
+  Object.assign(fs, { readFileSync: read });
+  syncBuiltinESMExports();
+  Object.assign(fs, { readFileSync });
+}
+
+export function applyPatches() {
+  patchReading();
+  for (const { on, method, run } of PATCHES) {
+    const own = on.prototype[method];
+    on.prototype[method] = function patched(/** @type {unknown[]} */ ...args) {
+      return run(this, own.bind(this), ...args);
+    };
+  }
+}
