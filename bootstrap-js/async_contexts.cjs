@@ -1,10 +1,10 @@
 'use strict';
 // Async contexts for callbacks that Node did not schedule: signals, native I/O and awaits.
 
-const { internalBinding, requireInternal } = require('./internals.cjs');
+const { requireInternal } = require('./internals.cjs');
 
 const Frame = requireInternal('internal/async_context_frame');
-const { clearAsyncIdStack, emitAfter, emitBefore, emitDestroy, emitInit, getDefaultTriggerAsyncId, newAsyncId } = requireInternal('internal/async_hooks');
+const { emitAfter, emitBefore, emitDestroy, emitInit, getDefaultTriggerAsyncId, newAsyncId } = requireInternal('internal/async_hooks');
 
 class Context {
   /** @param {string} type What async hooks call the resource. */
@@ -44,17 +44,4 @@ function rootContext() {
   return { asyncId: rootId, triggerId: 0, frame: undefined };
 }
 
-/** What the core calls. An interrupt runs no `finally`, so it leaves contexts entered. */
-const entries = {
-  /** Node would abort when it finds such a context. */
-  allowInterrupts() {
-    const asyncWrap = internalBinding('async_wrap');
-    if (asyncWrap.async_hook_fields[asyncWrap.constants.kCheck] > 0) asyncWrap.async_hook_fields[asyncWrap.constants.kCheck]--;
-  },
-  recoverFromInterrupt() {
-    clearAsyncIdStack();
-    Frame.set(undefined);
-  },
-};
-
-module.exports = { Context, entries, rootContext, runIn };
+module.exports = { Context, rootContext, runIn };

@@ -3,10 +3,11 @@
 // their places among the island's.
 
 const { clearImmediate, clearTimeout, setImmediate } = require('timers');
-const { Context, entries: contextEntries, rootContext, runIn } = require('./async_contexts.cjs');
+const { Context, rootContext, runIn } = require('./async_contexts.cjs');
 const { rethrow } = require('./errors.cjs');
 const { held, hold } = require('./held_values.cjs');
 const { internalBinding, native, requireInternal } = require('./internals.cjs');
+const stopping = require('./stopping.cjs');
 
 const { Timeout, getTimerCallbacks, immediateInfoFields, immediateQueue, insert, timerListQueue } = requireInternal('internal/timers');
 const { queueMicrotask } = requireInternal('internal/process/task_queues');
@@ -71,7 +72,7 @@ function runParked() {
 
 /** What the core calls. */
 const entries = {
-  ...contextEntries,
+  ...stopping.entries,
   /** @type {(ticks: number, microtasks: number) => void} */
   shareJobs(ticks, microtasks) {
     for (let i = 0; i < microtasks; i++) queueMicrotask(onMicrotask);

@@ -119,6 +119,21 @@ fn the_manual_shows_the_embedding_example_and_what_it_prints() {
 }
 
 #[test]
+fn the_manuals_recipes_are_from_the_plugin_host() {
+    installation().bridge().unwrap();
+    let [manual, example] =
+        ["docs/rust.md", "examples/plugin_host.rs"].map(|file| std::fs::read_to_string(repo(file)).unwrap());
+    let recipes = manual.split_once("## Recipes").unwrap().1.split_once("\n## ").unwrap().0;
+    let blocks: Vec<_> =
+        recipes.split("```rust\n").skip(1).map(|rest| rest.split_once("```").unwrap().0).collect();
+    assert!(blocks.len() == 3 && blocks.iter().all(|block| example.contains(block)));
+    assert_eq!(
+        output_of("plugin_host"),
+        "hello, user 7\nError: thrown by a timer\nError: rejected with no handler\nError: a plugin cannot end the host\n"
+    );
+}
+
+#[test]
 fn the_supervisor_passes_sigterm_on() {
     let expected = "stopping the worker\nthe worker ended: Signaled(SIGTERM)\nleaving with 0\n";
     assert_eq!(output_of("graceful_shutdown"), expected);

@@ -24,6 +24,10 @@ pub const RUN_CHECK: u32 = 1;
 pub const RUN_TIMERS: u32 = 2;
 pub const RUN_BEFORE_EXIT: u32 = 3;
 
+pub const IN_PROGRAM: u32 = 0;
+pub const IN_NODE: u32 = 1;
+pub const IN_LOADING: u32 = 2;
+
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct ScrValue {
@@ -126,4 +130,13 @@ pub struct ScrNodeBridge {
     pub handle_trap: unsafe extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void) -> bool,
     pub children_descriptor: unsafe extern "C" fn() -> c_int,
     pub inside_libnode: *const c_void,
+}
+
+/// Each may be called once Node has started, and all but `ask` only on the owner.
+#[repr(C)]
+pub struct ScrNodeLooks {
+    pub ask: extern "C" fn(extern "C" fn()),
+    pub call: extern "C" fn(u32, f64) -> f64,
+    pub place: extern "C" fn(bool) -> u32,
+    pub save_jobs: extern "C" fn(extern "C" fn()) -> bool,
 }

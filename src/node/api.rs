@@ -7,6 +7,7 @@ use super::abi::{Run, ScrNodeBridge};
 use super::gate::Node;
 use super::protocol::{Entry, Value};
 use super::start::{self, Locator};
+use super::{for_requests, interrupts};
 use crate::process::thrown::guarded;
 use crate::{Error, Process, Thrown};
 
@@ -91,6 +92,9 @@ fn running() -> Result<&'static Node, Thrown> {
 #[inline]
 pub(crate) fn enter<T>(run: impl FnOnce(Api) -> T) -> Result<T, Thrown> {
     let node = running()?;
+    if is_stopping() && node.has_open_call() {
+        return Err(Thrown::interruption());
+    }
     // SAFETY: the function goes with the data.
     let enter = |run, data| unsafe { (node.table().enter)(run, data) };
     node.cross(|| through_c(|| run(Api(node.table())), enter))
@@ -100,7 +104,18 @@ pub(crate) fn enter<T>(run: impl FnOnce(Api) -> T) -> Result<T, Thrown> {
 /// are in Node's queues afterwards, which may take JavaScript, so its result is written only after this.
 #[inline(always)]
 pub(crate) fn serve<T>(run: impl FnOnce() -> Result<T, Thrown>) -> Result<T, Thrown> {
-    running()?.serve_call(|| guarded(run))
+    let node = running()?;
+    for_requests::before_native_function();
+    node.serve_call(|| {
+        let result = if is_stopping() { None } else { Some(guarded(run)) };
+        result.filter(|_| !is_stopping()).unwrap_or_else(|| Err(Thrown::interruption()))
+    })
+}
+
+/// Whether JavaScript is being unwound, and so would not read what it was handed.
+#[inline]
+pub(crate) fn is_stopping() -> bool {
+    interrupts::is_stopped()
 }
 
 /// What `revive` in `errors.cjs` takes. `thrown` must outlive that call.

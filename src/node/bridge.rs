@@ -3,7 +3,7 @@
 
 use std::ffi::{CStr, CString, c_char, c_void};
 
-use super::abi::{self, ScrNodeBridge, ScrNodeBridgeHost, ScrNodeStart, ScrScript, ScrValue};
+use super::abi::{self, ScrNodeBridge, ScrNodeBridgeHost, ScrNodeLooks, ScrNodeStart, ScrScript, ScrValue};
 use super::bridge_sources::HOST_SCRIPTS;
 use super::linking::Libraries;
 use super::protocol::{Entry, MAX_ARGUMENTS, Request, Value};
@@ -17,7 +17,7 @@ use crate::{Error, Result, Thrown};
 unsafe extern "C" {}
 
 #[derive(Clone, Copy)]
-pub(super) struct Bridge(pub &'static ScrNodeBridge);
+pub(super) struct Bridge(pub &'static ScrNodeBridge, pub Option<&'static ScrNodeLooks>);
 
 pub(super) struct Launch<'a> {
     pub arguments: &'a [CString],
@@ -116,7 +116,10 @@ impl Bridge {
         _ = INSIDE_ENGINE.set(table.inside_libnode as usize);
         let (handle_trap, children_descriptor) = (table.handle_trap, table.children_descriptor);
         _ = ENGINE_HOOKS.set(EngineHooks { handle_trap, children_descriptor });
-        Ok(Self(table))
+        type Looks = extern "C" fn() -> &'static ScrNodeLooks;
+        // SAFETY: a bridge that exports this name gives it this signature.
+        let looks = |export| unsafe { std::mem::transmute::<*mut c_void, Looks>(export)() };
+        Ok(Self(table, libraries.symbol(c"scr_node_looks").map(looks)))
     }
 
     pub fn start(self, launch: &Launch<'_>, host: &'static ScrNodeBridgeHost) -> Result<(), Refusal> {

@@ -13,6 +13,7 @@ pub const BRIDGE_SOURCES: &[(&str, &str)] = files!("bridge/":
     "calls.cc",
     "children.cc",
     "lifecycle.cc",
+    "looks.cc",
     "loop.cc",
     "queues.cc",
     "table.cc",

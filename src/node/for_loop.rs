@@ -2,8 +2,8 @@
 
 use std::os::fd::RawFd;
 
+use super::abi;
 use super::gate::Node;
-use super::{abi, interrupts};
 use crate::Interest;
 use crate::process::event_loop::NodeLoop;
 use crate::process::liveness::NodeLiveness;
@@ -12,7 +12,7 @@ use crate::process::watches::NodeWatches;
 
 fn run(node: &Node, part: u32) {
     if let Err(thrown) = node.cross(|| (node.table().run_loop)(part)) {
-        assert!(interrupts::is_error(&thrown), "the loop needs a stack with room for JavaScript");
+        assert!(thrown.is_interruption(), "the loop needs a stack with room for JavaScript");
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::cell::Cell;
 
-use super::abi::{ScrNodeBridge, ScrStatus};
+use super::abi::{ScrNodeBridge, ScrNodeLooks, ScrStatus};
 use super::bridge::Bridge;
 use super::protocol::{Entry, Value};
 use super::{interrupts, stack};
@@ -59,6 +59,10 @@ impl Node {
         self.bridge.0
     }
 
+    pub fn looks(&self) -> Option<&'static ScrNodeLooks> {
+        self.bridge.1
+    }
+
     pub fn is_whole_program(&self) -> bool {
         self.whole_program
     }
@@ -92,10 +96,13 @@ impl Node {
 
     #[inline(always)]
     fn before_node(&self) {
-        immediates::share();
-        jobs::share();
-        if let Some(dropped) = held::take_dropped().filter(|_| !owner::node_has_stopped()) {
-            self.release(&dropped);
+        // What Node is told while JavaScript unwinds is lost.
+        if !interrupts::is_stopped() {
+            immediates::share();
+            jobs::share();
+            if let Some(dropped) = held::take_dropped().filter(|_| !owner::node_has_stopped()) {
+                self.release(&dropped);
+            }
         }
         self.after_checkpoint.set(false);
         self.has_control.set(true);
@@ -115,10 +122,24 @@ impl Node {
     fn recover(&self) -> bool {
         if !self.has_open_call() && !owner::node_has_stopped() {
             interrupts::resume();
-            jobs::unshare_microtasks();
-            self.tell(Entry::RecoverFromInterrupt, &[]);
+            self.tidy_after_interrupt();
         }
         true
+    }
+
+    pub fn tidy_after_interrupt(&self) {
+        jobs::unshare_microtasks();
+        self.tell(Entry::RecoverFromInterrupt, &[]);
+    }
+
+    /// JavaScript that calls native code has either yet to meet the stop, and meets it here, or is a
+    /// later callback of the loop, and the stop is over.
+    #[cold]
+    fn settle_stop(&self) {
+        let tried = || stack::enter(SPARE_STACK, || self.bridge.call(Entry::RequestInContext, &[]));
+        if !owner::node_has_stopped() && tried().flatten().is_ok() {
+            interrupts::resume();
+        }
     }
 
     #[cold]
@@ -140,14 +161,19 @@ impl Node {
     fn cross_with<T>(&self, spare_stack: usize, enter: impl FnOnce() -> T) -> Result<T, Thrown> {
         self.before_node();
         let result = stack::enter(spare_stack, enter);
-        if self.after_node() { Err(interrupts::error()) } else { result }
+        if self.after_node() { Err(Thrown::interruption()) } else { result }
     }
 
     /// Runs native code that JavaScript has called.
     #[inline]
     pub fn serve_call<T>(&self, run: impl FnOnce() -> T) -> T {
         self.open_calls.update(|count| count + 1);
-        let result = stack::noting_position(|| self.serve_loop(run));
+        let result = stack::noting_position(|| {
+            if interrupts::is_stopped() {
+                self.settle_stop();
+            }
+            self.serve_loop(run)
+        });
         self.open_calls.update(|count| count - 1);
         result
     }
@@ -173,7 +199,7 @@ impl Node {
         self.cross_with(SPARE_STACK, || self.bridge.call(entry, arguments)).flatten().unwrap_or_else(
             |thrown| {
                 assert!(
-                    stack::is_exhaustion(&thrown) || interrupts::is_error(&thrown),
+                    stack::is_exhaustion(&thrown) || thrown.is_interruption(),
                     "procstate's host script failed in {entry:?}: {thrown:?}"
                 );
                 Value::Undefined

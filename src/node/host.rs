@@ -10,7 +10,7 @@ use std::mem::ManuallyDrop;
 use super::abi::{self, ScrNodeBridgeHost, ScrValue};
 use super::gate::Node;
 use super::protocol::{MAX_ARGUMENTS, Request, Value};
-use super::{requests, stack};
+use super::{interrupts, requests, stack};
 use crate::Interest;
 use crate::process::{children, event_loop, jobs, poll_phase, uncaught, watches};
 use crate::sys::lifetime;
@@ -40,7 +40,8 @@ unsafe extern "C" fn request(index: u32, given: *const ScrValue, count: usize, r
 
 extern "C" fn run_microtasks(count: usize) {
     // V8 reports a microtask's throw and goes on with the next.
-    let run = || (0..count).for_each(|_| _ = uncaught::survive(jobs::run_shared_microtask(true)));
+    let until_stopped = (0..count).take_while(|_| !interrupts::is_stopped());
+    let run = || until_stopped.for_each(|_| _ = uncaught::survive(jobs::run_shared_microtask(true)));
     Node::running().inspect(|node| node.serve_call(run));
 }
 

@@ -3,13 +3,9 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use crate::Thrown;
-
 /// The bridge's `terminate`, while Node runs. The lock keeps a stop from coming after its undoing.
 static TERMINATE: Mutex<Option<extern "C" fn(bool)>> = Mutex::new(None);
 static IS_STOPPED: AtomicBool = AtomicBool::new(false);
-
-const CODE: &str = "ERR_SCRIPT_EXECUTION_INTERRUPTED";
 
 pub(super) fn set_entry(terminate: Option<extern "C" fn(bool)>) {
     *TERMINATE.lock().unwrap_or_else(PoisonError::into_inner) = terminate;
@@ -19,6 +15,11 @@ fn set_stopped(stopped: bool) {
     let terminate = TERMINATE.lock().unwrap_or_else(PoisonError::into_inner);
     IS_STOPPED.store(stopped && terminate.is_some(), Ordering::Release);
     terminate.inspect(|terminate| terminate(stopped));
+}
+
+/// On any thread. Node does not stop meanwhile.
+pub(super) fn while_node_runs(run: impl FnOnce()) {
+    TERMINATE.lock().unwrap_or_else(PoisonError::into_inner).inspect(|_| run());
 }
 
 /// On any thread. JavaScript unwinds to the outermost native code, and no `catch` or `finally` runs.
@@ -33,12 +34,4 @@ pub(super) fn is_stopped() -> bool {
 
 pub(super) fn resume() {
     set_stopped(false);
-}
-
-pub(super) fn error() -> Thrown {
-    Thrown::new("JavaScript was interrupted").with_code(CODE)
-}
-
-pub(super) fn is_error(thrown: &Thrown) -> bool {
-    thrown.code() == Some(CODE)
 }

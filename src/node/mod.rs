@@ -11,6 +11,7 @@ mod for_exit;
 mod for_jobs;
 mod for_listeners;
 mod for_loop;
+mod for_requests;
 mod for_trace;
 mod gate;
 mod host;

@@ -38,6 +38,7 @@ named_calls! {
         StartTimer = c"startTimer", ClearTimer = c"clearTimer", RefreshTimer = c"refreshTimer",
         CaptureContext = c"captureContext", RunInContext = c"runInContext", RunAsCallback = c"runAsCallback",
         AllowInterrupts = c"allowInterrupts", RecoverFromInterrupt = c"recoverFromInterrupt",
+        EnterRequest = c"enterRequest", RequestInContext = c"requestInContext", PrepareToStop = c"prepareToStop",
         Release = c"release", OpenNodeApi = c"openNodeApi", TakeCensus = c"takeCensus",
     }
 }

@@ -1,8 +1,11 @@
 //! The switch: each part of the process's state is connected to a Node that has just loaded.
+//!
+//! The order matters in four places, which are numbered below. `tests/process/switch.rs` has a test
+//! for each. The other parts only note the connection, and may come in any order.
 
 use super::gate::Node;
-use super::interrupts;
 use super::protocol::Entry;
+use super::{for_requests, interrupts};
 use crate::Event;
 use crate::process::trace::{self, Record};
 use crate::process::{
@@ -10,7 +13,8 @@ use crate::process::{
     output, rejections, signals, timers, uncaught, watches,
 };
 
-/// Before any of the program's JavaScript runs, Node gets the listeners and the exit state.
+/// 1: this comes before any of the program's JavaScript, so that a module which `--require` loads
+/// finds the native listeners and the exit code.
 pub(super) fn connect_state(node: &'static Node) {
     contexts::connect(node);
     signals::connect(node);
@@ -21,12 +25,16 @@ pub(super) fn connect_state(node: &'static Node) {
     holders::connect(node);
 }
 
-/// Once Node has drained its own start-up work, pending native work takes its places.
+/// 2: this comes after Node's start-up, which ends in a checkpoint. That would run native jobs in the
+/// middle of the call that loads Node.
 pub(super) fn connect_work(node: &'static Node) {
     if !node.is_whole_program() {
         node.tell(Entry::AllowInterrupts, &[]);
         interrupts::set_entry(Some(node.table().terminate));
         foreign_exit::INTERRUPT.get_or_init(|| interrupts::stop);
+        // 3: the request that loads Node enters its async context only once loading is over, after the
+        // timers have moved. Otherwise they would be that request's, and be stopped with it.
+        for_requests::connect(node);
     }
     orphans::connect(node);
     event_loop::connect(node);
@@ -43,6 +51,8 @@ pub(super) fn connect_work(node: &'static Node) {
             listeners: Event::all().map(listeners::count).sum(),
         });
     }
+    // 4: from here on each call into Node shares the waiting jobs, so this precedes the call that loaded
+    // Node. Their places are then ahead of all that it queues.
     immediates::connect(node);
     jobs::connect(node);
     rejections::connect(node);

@@ -1,6 +1,6 @@
 //! Work that other threads leave for the owner, which runs it in its next poll phase.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::sys::handler::Inbox;
@@ -10,7 +10,6 @@ pub(crate) type Message = Box<dyn FnOnce() + Send>;
 /// `None` once no loop will run again.
 static MESSAGES: Mutex<Option<Vec<Message>>> = Mutex::new(Some(Vec::new()));
 static HAS_MESSAGES: AtomicBool = AtomicBool::new(false);
-static PROGRESS: AtomicU64 = AtomicU64::new(0);
 /// Fails whatever still waits for the owner.
 pub(crate) static WHEN_CLOSED: OnceLock<fn()> = OnceLock::new();
 
@@ -39,16 +38,8 @@ pub(super) fn read(run: impl Fn(Message)) {
     if any() {
         HAS_MESSAGES.store(false, Ordering::SeqCst);
         let batch = messages().as_mut().map(std::mem::take);
-        for message in batch.into_iter().flatten() {
-            PROGRESS.fetch_add(1, Ordering::Relaxed);
-            run(message);
-        }
+        batch.into_iter().flatten().for_each(run);
     }
-}
-
-/// Rises with each message that is read, so another thread can tell whether the owner is stuck.
-pub(crate) fn progress() -> u64 {
-    PROGRESS.load(Ordering::Relaxed)
 }
 
 pub(crate) fn is_closed() -> bool {

@@ -37,6 +37,7 @@ pub(crate) mod poll_phase;
 mod promise;
 mod question;
 pub(crate) mod rejections;
+pub(crate) mod requests;
 pub(crate) mod signals;
 pub(crate) mod sites;
 pub(crate) mod sources;

@@ -12,7 +12,9 @@ use super::liveness::Keepalive;
 use super::owner::{Process, owned_state};
 use super::thrown::Outcome;
 use super::watches::{self, Interest};
-use super::{callbacks, children, deliveries, immediates, mailbox, orphans, output, signals, sources};
+use super::{
+    callbacks, children, deliveries, immediates, mailbox, orphans, output, requests, signals, sources,
+};
 use crate::Signal;
 use crate::state::liveness::Patience;
 use crate::sys::handler::Inbox;
@@ -27,7 +29,6 @@ struct State {
     /// Whether signals were waiting when the poll returned. Later ones wait a turn.
     signals_due: Cell<bool>,
     children_due: Cell<bool>,
-    has_begun: Cell<bool>,
 }
 owned_state!();
 
@@ -41,7 +42,7 @@ impl Process {
 
 /// Whether the program's first poll phase has begun.
 pub(crate) fn has_begun() -> bool {
-    state().has_begun.get()
+    requests::turns() > 0
 }
 
 #[inline]
@@ -70,7 +71,7 @@ pub(super) fn has_descriptors() -> bool {
 #[inline]
 pub(super) fn begin() {
     let state = state();
-    state.has_begun.set(true);
+    requests::count_turn();
     state.deferred_due.set(state.deferred.borrow().len());
     state.signals_due.set(has_signals());
 }

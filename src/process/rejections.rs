@@ -37,7 +37,8 @@ pub(crate) struct Rejection {
 impl Rejection {
     /// It is reported after the next checkpoint, unless `mark_handled` comes first.
     pub fn track(reason: Thrown) -> Rc<Self> {
-        let rejection = Rc::new(Self { reason, handled: Cell::new(false), mirror: Cell::new(None) });
+        let handled = Cell::new(reason.is_interruption());
+        let rejection = Rc::new(Self { reason, handled, mirror: Cell::new(None) });
         state().pending.borrow_mut().push(Rc::clone(&rejection));
         state().node.get().into_iter().for_each(leave_to_node);
         rejection

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::held::Held;
 
+const INTERRUPTED: &str = "ERR_SCRIPT_EXECUTION_INTERRUPTED";
+
 /// A thrown value, from either side.
 ///
 /// One that came from the island goes back as the very same object.
@@ -94,6 +96,16 @@ impl Thrown {
     #[must_use]
     pub fn json(&self) -> Option<&str> {
         self.0.json.as_deref()
+    }
+
+    /// What a call into JavaScript gives when that is stopped.
+    pub(crate) fn interruption() -> Self {
+        Self::new("JavaScript was interrupted").with_code(INTERRUPTED)
+    }
+
+    /// It unwinds the native code of a request that has failed already, so nothing need handle it.
+    pub(crate) fn is_interruption(&self) -> bool {
+        self.code() == Some(INTERRUPTED) && self.0.held.is_none()
     }
 
     #[cold]

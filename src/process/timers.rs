@@ -16,7 +16,7 @@ use super::liveness::Keepalive;
 use super::owner::{self, Link, Process, owned_state};
 use super::thrown::{Outcome, Thrown, guarded};
 use super::uncaught::{Interrupted, survive};
-use super::{callbacks, contexts};
+use super::{callbacks, contexts, requests};
 use crate::state::timer_lists::TimerLists;
 
 pub(crate) trait NodeTimers {
@@ -333,19 +333,21 @@ fn run_due(now: i64) -> Result<(), Interrupted> {
     Ok(())
 }
 
-/// Runs `load` with the timers' clock stopped.
+/// Runs `load` with the clocks of timers and of time limits stopped.
 pub(crate) fn without_counting_time<T>(load: impl FnOnce() -> T) -> T {
     let State { paused, stopped_at, next_node, .. } = state();
     if stopped_at.get().is_some() {
         return load();
     }
-    let began = monotonic();
-    stopped_at.set(Some(began));
-    let loaded = load();
-    stopped_at.set(None);
-    paused.update(|paused| paused + (monotonic() - began));
-    next_node.take().map(connect);
-    loaded
+    requests::while_node_loads(|| {
+        let began = monotonic();
+        stopped_at.set(Some(began));
+        let loaded = load();
+        stopped_at.set(None);
+        paused.update(|paused| paused + (monotonic() - began));
+        next_node.take().map(connect);
+        loaded
+    })
 }
 
 /// Shares the timers, except those that the phase in progress must finish, and returns how many.

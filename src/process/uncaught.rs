@@ -39,6 +39,9 @@ pub(crate) fn survive(ran: Result<(), Thrown>) -> Result<(), Interrupted> {
 /// Returns only if a listener handled the error.
 #[cold]
 pub(crate) fn report(thrown: &Thrown, origin: Origin) {
+    if thrown.is_interruption() {
+        return;
+    }
     if let Some(node) = state().node.get() {
         return node.report(thrown, origin);
     }

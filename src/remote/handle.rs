@@ -1,13 +1,15 @@
 //! The handle that other threads hold, and the thread that the library starts for it.
 
 use std::cell::Cell;
+use std::pin::pin;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
 use super::reply::{self, Reply, Sender, lock};
-use super::watchdog::{self, Limit};
+use super::watchdog;
+use crate::process::requests::{self, Ticket};
 use crate::process::thrown::attempt;
 use crate::process::{exit, mailbox, owner};
 use crate::{Error, Process, Resolver, Result};
@@ -32,6 +34,18 @@ const STACK_SIZE: usize = 8 << 20;
 #[derive(Clone, Debug)]
 pub struct Remote {
     time_limit: Option<Duration>,
+}
+
+/// The owner's end of a request.
+struct Request<T> {
+    ticket: Ticket,
+    sender: Sender<T>,
+}
+
+impl<T> Request<T> {
+    fn answer(&self, answer: Result<T>) {
+        self.sender.send(self.ticket.finish().map_or(answer, |failure| Err(watchdog::error_of(failure)())));
+    }
 }
 
 thread_local! {
@@ -89,16 +103,19 @@ impl Remote {
     }
 
     /// A handle whose requests fail with [`Error::TimedOut`] if they have no answer this long after
-    /// they began to run. JavaScript that is still running for one is interrupted.
+    /// they were made. One that has not begun by then never does, and JavaScript that goes on running
+    /// for one is stopped. The time that Node takes to load does not count.
     #[must_use]
     pub fn with_time_limit(&self, limit: Duration) -> Self {
+        watchdog::start();
         Self { time_limit: Some(limit) }
     }
 
     /// Stops the JavaScript that is running, if any is. Its request fails with [`Error::Interrupted`],
     /// and Node goes on with the next.
     pub fn interrupt(&self) {
-        watchdog::interrupt();
+        watchdog::start();
+        requests::interrupt();
     }
 
     /// Runs `work` on the owner, which is the way to all of [`Process`]. Its error or panic comes
@@ -107,8 +124,11 @@ impl Remote {
         &self,
         work: impl FnOnce(Process) -> Result<T> + Send + 'static,
     ) -> Reply<T> {
-        self.request(|process, sender, _limit| {
-            sender.send(attempt(|| work(process)).unwrap_or_else(|panic| Err(panic.into())))
+        self.request(|process, request| {
+            let (ticket, work) = (&request.ticket, || attempt(|| work(process)));
+            // What it starts outlives its answer, so only a limit can make that the request's to stop.
+            let answer = if ticket.is_limited() { ticket.run_in_context(work) } else { ticket.run(work) };
+            request.answer(answer.unwrap_or_else(|panic| Err(panic.into())));
         })
     }
 
@@ -118,28 +138,32 @@ impl Remote {
         T: Send + 'static,
         F: Future<Output = Result<T>> + 'static,
     {
-        self.request(|process, sender, limit| {
-            let hold = process.hold();
-            // A promise's value must be `Clone`, which the answer need not be.
-            let task = process.start_task(async move { Ok(Rc::new(Cell::new(Some(work(process).await)))) });
-            task.then(move |finished| {
-                let _until_answered = (hold, limit);
-                let answer = finished.map_or_else(|panic| Some(Err(panic.into())), |answer| answer.take());
-                answer.into_iter().for_each(|answer| sender.send(answer));
-            });
+        self.request(|process, request| {
+            let (hold, request) = (process.hold(), Rc::new(request));
+            let in_task = Rc::clone(&request);
+            let task = async move {
+                let (_until_answered, mut work) = (hold, pin!(async { work(process).await }));
+                let answer = std::future::poll_fn(|context| {
+                    in_task.ticket.enter_context();
+                    let polled = in_task.ticket.run(|| attempt(|| work.as_mut().poll(context)));
+                    polled.unwrap_or_else(|panic| Err(panic.into()).into())
+                });
+                in_task.answer(answer.await);
+                Ok(())
+            };
+            request.ticket.run_in_context(|| drop(process.start_task(task)));
         })
     }
 
     fn request<T: Send + 'static>(
         &self,
-        serve: impl FnOnce(Process, Sender<T>, Option<Limit>) + Send + 'static,
+        serve: impl FnOnce(Process, Request<T>) + Send + 'static,
     ) -> Reply<T> {
-        let ((sender, channel), time_limit) = (reply::channel(), self.time_limit);
-        post(move |process| {
-            let id = sender.id;
-            watchdog::running(id, || {
-                serve(process, sender, time_limit.and_then(|limit| Limit::new(id, limit)))
-            });
+        let (sender, channel) = reply::channel();
+        let request = Request { ticket: Ticket::new(sender.id, self.time_limit), sender };
+        post(move |process| match request.ticket.begin() {
+            true => serve(process, request),
+            false => request.answer(Err(Error::TimedOut)),
         });
         channel.next()
     }
@@ -155,35 +179,39 @@ impl Remote {
     {
         use serde_json::Value as Json;
 
-        use crate::Thrown;
+        use crate::value::json_calls::JsonCall;
+        use crate::{Thrown, Value};
 
         let unfit = |what: &str, error: String| {
             Thrown::new(format!("the call's {what} do not fit: {error}")).with_name("TypeError")
         };
         let arguments = match serde_json::to_value(arguments) {
-            Ok(Json::Array(arguments)) => Ok(arguments),
-            Ok(Json::Null) => Ok(Vec::new()),
+            Ok(arguments @ Json::Array(_)) => Ok(arguments.to_string()),
+            Ok(Json::Null) => Ok("[]".to_owned()),
             Ok(_) => Err(unfit("arguments", "give a tuple, such as (one,)".to_owned())),
             Err(error) => Err(unfit("arguments", error.to_string())),
         };
-        if self.time_limit.is_some() {
-            // Loading Node is not the call's time. If it fails, so does the call.
-            post(|process| _ = process.island().load());
-        }
         let (specifier, name) = (specifier.to_owned(), name.to_owned());
-        self.request(move |process, sender, limit| {
-            let call = |arguments: Vec<Json>| {
-                process.island().call(&specifier, &name, arguments.into_iter().map(Into::into))
+        self.request(move |process, request| {
+            let island = process.island();
+            // Node loads outside the request, where nothing can stop it half-way.
+            let arguments = match arguments.and_then(|arguments| island.connection().map(|_| arguments)) {
+                Ok(arguments) => Value::from_json(&arguments),
+                Err(thrown) => return request.answer(Err(thrown.into())),
             };
-            let hold = process.hold();
-            arguments.map_or_else(|thrown| process.rejected(thrown), call).then(move |result| {
-                let _until_answered = (hold, limit);
-                let read = |json| {
-                    serde_json::from_value(json)
+            let (hold, request) = (process.hold(), Rc::new(request));
+            let settled = Rc::clone(&request);
+            let settle = move |json: Result<String, Thrown>| {
+                let _until_answered = hold;
+                let read = |json: String| {
+                    serde_json::from_str(&json)
                         .map_err(|error| unfit("result and its type", error.to_string()))
                 };
-                sender.send(result.and_then(read).map_err(Error::from));
-            });
+                let answer = attempt(|| json.and_then(read)).flatten();
+                settled.answer(answer.map_err(Error::from));
+            };
+            let call = JsonCall { specifier: &specifier, name: &name, arguments };
+            request.ticket.run_in_context(|| call.then(island, settle));
         })
     }
 

@@ -10,4 +10,6 @@ pub(crate) mod phases;
 pub(crate) mod registry;
 pub(crate) mod reports;
 pub(crate) mod signal;
+#[cfg_attr(not(feature = "node"), allow(dead_code))]
+pub(crate) mod time_limits;
 pub(crate) mod timer_lists;

@@ -54,7 +54,7 @@ fn run_with_bridge(mut command: Command, scratch: &Scratch) -> Ran {
 }
 
 /// Runs the command with `bridge_spy.c` between the core and the real bridge.
-fn run_with_spy(mut command: Command) -> Ran {
+pub fn run_with_spy(mut command: Command) -> Ran {
     let scratch = Scratch::new();
     compile_c(&scratch, &fs::read_to_string(repo("tests/fixtures/bridge_spy.c")).unwrap(), AS_BRIDGE);
     command.env("REAL_BRIDGE", installation().bridge().unwrap());
@@ -117,7 +117,8 @@ cases! {
             noted += &run_with_spy(command).exits(0).prints(lines).stderr;
         }
         let header = fs::read_to_string(repo("src/node/bridge/scr_node_bridge.h")).unwrap();
-        // The tests of orphans and of interrupts drive the two entries that are left out here.
+        // The tests of orphans and of time limits drive the entries that are left out here.
+        let header = header.split_once("} ScrNodeBridge;").unwrap().0;
         let entries: Vec<_> = header.split("(*").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|name| !name.starts_with("Scr") && !["has_child", "terminate"].contains(name)).collect();
         assert_eq!(entries.len(), 26);
         for entry in entries {
@@ -130,6 +131,7 @@ cases! {
             ScrValue { kind number data length }
             ScrStatus { exiting hooked plain has_ticks immediates }
             ScrNodeBridgeHost { abi request run_microtasks exit before_poll dispatch stack_limit }
+            ScrNodeLooks { ask call place save_jobs }
             ScrScript { name source length }
             ScrNodeStart {
                 arguments argument_count scripts script_count entries entry_count requests request_count

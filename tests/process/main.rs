@@ -19,8 +19,10 @@ mod neighbours;
 mod output;
 mod packages;
 mod signals;
+mod switch;
 mod system;
 mod threads;
+mod time_limits;
 mod values;
 
 fn main() {
@@ -36,7 +38,9 @@ fn main() {
         output::CASES,
         packages::CASES,
         signals::CASES,
+        switch::CASES,
         threads::CASES,
+        time_limits::CASES,
         commands::CASES,
         values::CASES,
     ]);

@@ -87,29 +87,6 @@ cases! {
         exit(0);
     } => |program| program.prints(&["exit 3", "code 3", "SIGTERM 0"]);
 
-    fn endless_javascript_is_stopped_and_node_goes_on() {
-        let remote = Remote::start()?;
-        evaluate(&remote, "").wait()?;
-        for body in [
-            "try { for (;;); } finally { log('never'); }",
-            "new (require('async_hooks').AsyncResource)('x').runInAsyncScope(() => { for (;;); })",
-            "return Promise.resolve().then(() => { for (;;); })",
-            "return new Promise(() => setTimeout(() => { for (;;); }))",
-            "return new Promise(() => setImmediate(() => { for (;;); }))",
-            "return new Promise(() => require('fs').stat('/', () => { for (;;); }))",
-        ] {
-            let limited = remote.with_time_limit(ms(500));
-            assert!(matches!(evaluate(&limited, body).wait(), Err(Error::TimedOut)), "{body}");
-            let later = "return require('timers/promises').setTimeout(1).then(() => new Promise(setImmediate)).then(() => 1)";
-            assert_eq!(evaluate(&remote, later).wait()?, 1, "{body}");
-        }
-        let endless = begin(&remote, "begun(); for (;;);");
-        remote.interrupt();
-        println!("{}", endless.wait().unwrap_err());
-        println!("{}", evaluate(&remote, "return 'alive'").wait()?);
-        exit(0);
-    } => |program| program.prints(&["the request was interrupted", "\"alive\""]);
-
     fn an_exit_interrupts_javascript_that_never_ends() {
         let remote = Remote::start()?;
         drop(begin(&remote, "process.on('exit', (code) => log('exit', code)); begun(); for (;;);"));

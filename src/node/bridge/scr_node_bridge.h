@@ -1,7 +1,7 @@
 /* The two tables through which the core and the bridge to libnode call each other.
  *
- * The bridge exports one symbol, scr_node_bridge. Everything here runs on the thread that owns the
- * process's state, unless it says otherwise. src/node/abi.rs mirrors these layouts. */
+ * The bridge exports scr_node_bridge and scr_node_looks. Everything here runs on the thread that owns
+ * the process's state, unless it says otherwise. src/node/abi.rs mirrors these layouts. */
 #ifndef SCR_NODE_BRIDGE_H
 #define SCR_NODE_BRIDGE_H
 
@@ -164,6 +164,24 @@ typedef struct {
 } ScrNodeBridge;
 
 const ScrNodeBridge *scr_node_bridge(void);
+
+/* What kind of code the running JavaScript is in. Loading is anywhere above Node's module loaders. */
+enum { SCR_IN_PROGRAM, SCR_IN_NODE, SCR_IN_LOADING, SCR_IN_HOST };
+
+/* Looking at JavaScript from inside it. The bridges of older runtime folders lack this table. */
+typedef struct {
+  /* On any thread: has the owner call `look` in the middle of the JavaScript that it next runs. */
+  void (*ask)(void (*look)(void));
+  /* Calls the host script in the async context of that JavaScript. 0 if it gives no number. */
+  double (*call)(uint32_t entry, double argument);
+  /* With past_host, the host script's frames on top of the stack do not count. */
+  uint32_t (*place)(bool past_host);
+  /* Before a stop. If a promise job is running, keeps those behind it, which V8 would drop, and
+   * calls `unwound` once that job is over. Returns false if it cannot. */
+  bool (*save_jobs)(void (*unwound)(void));
+} ScrNodeLooks;
+
+const ScrNodeLooks *scr_node_looks(void);
 
 #ifdef __cplusplus
 }

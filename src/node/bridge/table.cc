@@ -1,4 +1,4 @@
-// The bridge's one export.
+// The bridge's main export.
 #include "engine.h"
 
 // Not every Node line ships the header that declares it.
