@@ -1,6 +1,6 @@
 //! Answers `procstate why` when it asks what holds the loop.
 //!
-//! It asks by writing to a named pipe. The answer goes into the trace, and then the pipe is closed.
+//! It asks by closing its end of a named pipe. The answer goes into the trace, and then ours is closed.
 
 use std::cell::Cell;
 use std::io;
@@ -19,11 +19,11 @@ use crate::sys::poller;
 use crate::{Error, Result};
 
 pub(super) fn listen(process: Process) -> Result<()> {
-    let Some(path) = std::env::var_os(trace::QUESTION).filter(|_| trace::is_detailed()) else {
+    let Some(folder) = std::env::var_os(trace::WHY_FOLDER).filter(|_| trace::is_detailed()) else {
         return Ok(());
     };
-    let pipe =
-        open(Path::new(&path)).map_err(|error| Error::os(format!("open {}", path.display()), error))?;
+    let path = Path::new(&folder).join("question");
+    let pipe = open(&path).map_err(|error| Error::os(format!("open {}", path.display()), error))?;
     let (fd, listening) = (pipe.as_raw_fd(), Rc::new(Cell::new(None::<(Watch, OwnedFd)>)));
     let shared = Rc::clone(&listening);
     let on_question = move |_| {

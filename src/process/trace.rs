@@ -18,8 +18,8 @@ use crate::{ChildStatus, Error, Event, Origin, Phase, Problem, Result, Signal};
 const VARIABLE: &str = "PROCSTATE_TRACE";
 /// Tells descendants that the file is taken, even after its writer has ended.
 const TAKEN: &str = "PROCSTATE_TRACE_TAKEN";
-/// Names the pipe through which `procstate why` asks its question.
-pub(super) const QUESTION: &str = "PROCSTATE_WHY";
+/// Names the folder in which `procstate why` wants a trace of each process, and asks its question.
+pub(super) const WHY_FOLDER: &str = "PROCSTATE_WHY";
 const VERSION: u32 = 1;
 
 #[derive(Clone, Copy, Serialize)]
@@ -206,7 +206,7 @@ struct Trace {
 
 impl Trace {
     /// A process whose ancestor or neighbour writes to `wanted` takes `wanted.PID` instead.
-    fn open(wanted: &Path) -> io::Result<Self> {
+    fn open(wanted: &Path, is_detailed: bool) -> io::Result<Self> {
         let open = |path: &Path| File::options().append(true).create(true).open(path);
         let inherited = std::env::var_os(TAKEN).is_some_and(|taken| taken == wanted);
         let own = if inherited { None } else { Some(open(wanted)?) };
@@ -218,7 +218,9 @@ impl Trace {
                 (open(&path)?, path)
             }
         };
-        lifetime::export_if_single_threaded(TAKEN, wanted.as_os_str());
+        if !is_detailed {
+            lifetime::export_if_single_threaded(TAKEN, wanted.as_os_str());
+        }
         if file.metadata()?.is_file() {
             file.set_len(0)?;
         }
@@ -231,7 +233,7 @@ impl Trace {
         });
         let trace = Self {
             file: poller::above_stdio(file.into())?.into(),
-            is_detailed: path == wanted && std::env::var_os(QUESTION).is_some(),
+            is_detailed,
             path,
             began: Instant::now(),
             unwritten: RefCell::new(format!("{header}\n").into_bytes()),
@@ -280,7 +282,11 @@ pub(super) fn open() -> Result<()> {
     if let Some(path) = std::env::var_os(VARIABLE).filter(|path| !path.is_empty()) {
         let path = Path::new(&path);
         let failed = |error| Error::os(format!("open the trace file {}", path.display()), error);
-        TRACE.set(Some(Box::leak(Box::new(Trace::open(path).map_err(failed)?))));
+        TRACE.set(Some(Box::leak(Box::new(Trace::open(path, false).map_err(failed)?))));
+    } else if let Some(folder) = std::env::var_os(WHY_FOLDER) {
+        // A process that cannot reach the folder, as another user's, runs unobserved.
+        let trace = Trace::open(&Path::new(&folder).join(format!("{}.jsonl", std::process::id())), true);
+        TRACE.set(trace.ok().map(|trace| &*Box::leak(Box::new(trace))));
     }
     Ok(())
 }

@@ -12,13 +12,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use self::cause::Cause;
+use self::cause::Cause;
 use self::observe::{MAX_EVENTS, Observation, Observed};
 use self::parting::{Both, Parting};
 use self::timeline::Timeline;
-pub use self::words::quoted;
 use crate::cases::runner::{End, Invocation, Outcome, Runner, TimeLimit};
 use crate::cases::{self, Case, Definition, Kind, Marks, Oracle, Plan, Program, Verdict};
+use crate::compile::Placement;
 use crate::support::status::Status;
 use crate::support::terminal;
 
@@ -38,8 +38,10 @@ pub struct Args {
     /// A .js, .cjs, .mjs, .ts, .scenario.json or .case.toml file; it runs several times
     case: PathBuf,
     /// Compare a stock scriptc binary with Node, in place of procstate
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["in_node", "compiled"])]
     stock: bool,
+    #[command(flatten)]
+    placement: Placement,
     #[command(flatten)]
     limit: TimeLimit,
     /// Print one JSON document
@@ -62,15 +64,15 @@ struct Explanation {
 
 pub fn main(args: Args) -> Result<Status> {
     let case = Case::at(&args.case)?;
-    let definition = case.read()?;
+    let mut definition = case.read()?;
+    definition.overruling_placement = (args.placement != Placement::default()).then_some(args.placement);
     let Some(program) = definition.program() else {
         bail!("{} runs a `command`, which Node cannot run for comparison; use `check`", case.name.display());
     };
-    ensure!(
-        !args.stock || program.kind == Kind::TypeScript,
-        "--stock needs a .ts file for scriptc to compile, and {} is not one",
-        case.name.display()
-    );
+    let flag = args.placement.flags().next().or(args.stock.then_some("--stock"));
+    if let Some(flag) = flag.filter(|_| program.kind != Kind::TypeScript) {
+        bail!("{flag} needs a .ts file to build, and {} is not one", case.name.display());
+    }
     let runner = Runner::new(args.limit)?;
     let explanation = explain(&case, &definition, program, args.stock, &runner)
         .with_context(|| format!("cannot explain {}", case.name.display()))?;
@@ -94,7 +96,7 @@ fn explain(
     let mut marks = program.marks()?;
     marks.known_divergence.take_if(|_| stock);
     let (plain, subject) = prepare(definition, program, stock, runner, scratch.path())?;
-    let on_node = definition.on(runner.stock_node()?, scratch.path())?;
+    let on_node = definition.on_node(runner, scratch.path())?;
     let stated = definition.expect.as_ref();
     let outcomes =
         run_unobserved(Both { subject: &plain, node: &on_node }, &marks, stated.is_some(), runner)?;
@@ -177,7 +179,7 @@ fn prepare(
 ) -> Result<(Invocation, Observed)> {
     if stock {
         definition.install_packages(runner)?;
-        let observer = include_str!("observers/stock_scriptc.c");
+        let observer = crate::observe::STOCK_SCRIPTC;
         let (plain, observed) = crate::compile::observed::binaries(&program.path, observer, scratch)?;
         let driving = |binary| definition.driving(Invocation::new(binary));
         return Ok((driving(plain), Observed::stock(driving(observed))));

@@ -1,19 +1,13 @@
 //! Runs each side with a trace.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use crate::cases::runner::{Invocation, Outcome, Runner};
-use crate::cli::trace::reader::Reader;
-use crate::cli::trace::record::Kind;
-
-const NODE_OBSERVER: [(&str, &str); 3] = [
-    ("preload.cjs", include_str!("observers/preload.cjs")),
-    ("stock_node.cjs", include_str!("observers/stock_node.cjs")),
-    ("observe_process.cjs", include_str!("../../observe/js/observe_process.cjs")),
-];
+use crate::observe::observer::{self, Observer, Purpose};
+use crate::observe::trace::reader::Reader;
+use crate::observe::trace::record::Kind;
 
 /// A program that varies gets this many tries to repeat its unobserved run.
 const TRIES: usize = 3;
@@ -61,16 +55,13 @@ impl Observed {
 
     /// A variable, unlike a flag, can be taken back before the program or its children see it.
     pub fn node(plain: &Invocation, scratch: &Path) -> Result<Self> {
-        for (name, source) in NODE_OBSERVER {
-            fs::write(scratch.join(name), source).context("cannot write the observer")?;
-        }
-        let preload = scratch.join("preload.cjs").to_string_lossy().replace('\\', r"\\").replace('"', "\\\"");
+        let observer = Observer::at(scratch);
+        observer.write(Purpose::Timeline, false).context("cannot write the observer")?;
         let stated =
-            plain.env.iter().rfind(|(name, _)| name == "NODE_OPTIONS").map(|(_, value)| value.clone());
-        let own = stated.or_else(|| std::env::var_os("NODE_OPTIONS"));
-        let own = own.map(|options| format!(" {}", options.display())).unwrap_or_default();
-        let invocation = plain.clone().env("NODE_OPTIONS", format!("--require \"{preload}\"{own}"));
-        Ok(Self { invocation, trace: scratch.join("node.jsonl") })
+            plain.env.iter().rfind(|(name, _)| name == observer::VARIABLE).map(|(_, value)| value.clone());
+        let own = stated.or_else(|| std::env::var_os(observer::VARIABLE));
+        let invocation = plain.clone().env(observer::VARIABLE, observer.options(own.as_deref()));
+        Ok(Self { invocation, trace: scratch.join("timeline.jsonl") })
     }
 
     pub fn run(&self, runner: &Runner, is_faithful: impl Fn(&Outcome) -> bool) -> Result<Observation> {

@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::timeline::{Step, Timeline, events};
 use crate::cases::runner::End;
-use crate::cli::trace::record::{Kind, Registration};
+use crate::observe::trace::record::{Kind, Registration};
 
 /// Something of the runtime under test, and the same of Node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]

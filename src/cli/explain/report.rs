@@ -12,11 +12,11 @@ use super::Explanation;
 use super::cause::UNKNOWN;
 use super::parting::{Both, Parting};
 use super::timeline::{Lists, Step, Timeline};
-use super::words::shortened;
 use crate::cases::describe_difference;
 use crate::cases::runner::Outcome;
-use crate::cli::trace::record::Kind;
-use crate::cli::trace::wording::optional;
+use crate::observe::trace::record::Kind;
+use crate::observe::trace::wording::optional;
+use crate::observe::trace::wording::shortened;
 use crate::support::terminal::{BAD, BOLD, DIM, GOOD, safe, safe_path};
 
 const STEPS_BEFORE: usize = 14;

@@ -15,12 +15,19 @@ const CANDIDATES_SHOWN: usize = 3;
 /// Turns a site into one in the user's own files, from the current folder where that is shorter.
 pub fn locator(program: &Program, on_node: &Invocation) -> impl Fn(&str) -> Option<String> {
     let text = |path: &Path| path.to_string_lossy().into_owned();
-    let entry = on_node.args.first().map(|entry| text(entry.as_ref())).unwrap_or_default();
     // Node may run a copy, which keeps the whole path of the original below another folder.
     let original = text(&program.path.canonicalize().unwrap_or_default());
-    let copy = entry.strip_suffix(&original).unwrap_or_default().to_owned();
-    let interpreter = (program.kind == Kind::Scenario)
-        .then(|| text(Path::new(&entry).file_name().unwrap_or_default().as_ref()));
+    let copy = on_node
+        .args
+        .iter()
+        .find_map(|arg| arg.to_str()?.strip_suffix(&original))
+        .unwrap_or_default()
+        .to_owned();
+    let before_program = on_node.args.iter().take_while(|&arg| *arg != program.path).last();
+    let interpreter = before_program
+        .filter(|_| program.kind == Kind::Scenario)
+        .and_then(|path| Path::new(path).file_name())
+        .map(|name| text(name.as_ref()));
     let here = text(&std::env::current_dir().unwrap_or_default().join(""));
     move |site| {
         // Node's run knows the line of a compiled function, where a binary may know only its address.

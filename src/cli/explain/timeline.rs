@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::observe::Observation;
 use crate::cases::runner::End;
-use crate::cli::trace::record::{Kind, Registration};
+use crate::observe::trace::record::{Kind, Registration};
 
 /// In a timeline, each event's registrations and the children are numbered from 1, in order.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,23 +1,8 @@
 //! Steps as short texts. They still hold the program's own characters.
 
 use super::timeline::{Step, Timeline};
-use crate::cli::trace::record::Kind;
-use crate::cli::trace::wording::{describe, optional};
-
-const QUOTED_CHARACTERS: usize = 80;
-
-pub fn shortened(text: &str, characters: usize) -> String {
-    match text.char_indices().nth(characters) {
-        Some(_) => text.chars().take(characters - 3).chain("...".chars()).collect(),
-        None => text.to_owned(),
-    }
-}
-
-/// A printed line, without its line break.
-pub fn quoted(line: &[u8]) -> String {
-    let text = String::from_utf8_lossy(line.strip_suffix(b"\n").unwrap_or(line));
-    format!("\"{}\"", shortened(&text, QUOTED_CHARACTERS))
-}
+use crate::observe::trace::record::Kind;
+use crate::observe::trace::wording::{describe, optional, quoted};
 
 impl Timeline {
     /// A step's text and its site, or nothing for a step that only says again what its neighbour does.

@@ -1,12 +1,12 @@
 //! What `/proc` says about one process.
 
-use std::io::Read;
-
 use anyhow::{Result, anyhow};
 use procfs::process::{MMapPath, MemoryMaps, Process, Status};
-use procfs::{FromBufRead, ProcError, ProcResult};
+use procfs::{ProcError, ProcResult};
 use procstate::Signal;
 use serde::{Serialize, Serializer};
+
+use crate::observe::kernel::parse;
 
 /// A kernel signal mask, shown as names.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,13 +69,6 @@ pub struct Libnode {
     /// `None` when we may not read the process's memory map.
     pub mapped: Option<bool>,
     pub path: Option<String>,
-}
-
-/// Names and paths in these files can be any bytes, which the parser would refuse.
-fn parse<T: FromBufRead>(process: &Process, file: &str) -> ProcResult<T> {
-    let mut bytes = Vec::new();
-    process.open_relative(file)?.read_to_end(&mut bytes)?;
-    T::from_buf_read(String::from_utf8_lossy(&bytes).as_bytes())
 }
 
 /// `sleeping` from `S (sleeping)`.

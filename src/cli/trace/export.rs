@@ -7,9 +7,9 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::filter::Filter;
-use super::reader::{FORMAT, Reader, VERSION};
-use super::record::{Kind, Record};
-use super::wording::{Labels, optional};
+use crate::observe::trace::reader::{FORMAT, Reader, VERSION};
+use crate::observe::trace::record::{Kind, Record};
+use crate::observe::trace::wording::{Labels, optional};
 
 /// Real traces have fewer event names than this. Any more share the track of the process.
 const MAX_TRACKS: usize = 128;

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::place::package_of;
-use super::record::Kind;
+use crate::observe::trace::place::package_of;
+use crate::observe::trace::record::Kind;
 
 /// A record must pass each flag that is given. A flag that is repeated takes any of its values.
 #[derive(clap::Args, Default)]

@@ -1,11 +1,7 @@
-//! `procstate trace`, and the trace reader that `explain` and `why` share.
+//! `procstate trace`: a trace as a timeline, or in another format.
 
 mod export;
 mod filter;
-pub mod place;
-pub mod reader;
-pub mod record;
-pub mod wording;
 
 use std::io::{self, BufRead, BufWriter, Write};
 use std::path::PathBuf;
@@ -14,8 +10,9 @@ use anstyle::Style;
 use anyhow::{Context, Result};
 
 use self::filter::Filter;
-use self::reader::Reader;
-use self::record::Kind;
+use crate::observe::trace::reader::Reader;
+use crate::observe::trace::record::Kind;
+use crate::observe::trace::wording;
 use crate::support::status::Status;
 use crate::support::terminal::{self, BAD, BOLD, DIM, WARN, safe, safe_path};
 
@@ -115,5 +112,73 @@ fn style_of(kind: &Kind) -> Style {
         Kind::Drop { .. } => WARN,
         Kind::Delivery { .. } | Kind::Switch(_) | Kind::Exit { .. } => BOLD,
         _ => Style::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::BufRead;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::observe::trace::reader::FORMAT;
+
+    const STORED: &[u8] = include_bytes!("../../../tests/fixtures/trace-v1.jsonl");
+
+    /// Prints `bytes` in every format. Whatever is accepted must come out harmless, and as valid JSON.
+    fn print_every_way(bytes: &[u8]) -> usize {
+        let accepted = [Format::Timeline, Format::Json, Format::Perfetto].into_iter().filter(|&format| {
+            let mut out = Vec::new();
+            let printed = Reader::new(bytes)
+                .and_then(|mut reader| print(&mut reader, &mut Default::default(), format, false, &mut out));
+            let text = String::from_utf8(out).unwrap();
+            assert!(!text.contains(|c: char| c.is_control() && c != '\n' || c == '\u{202e}'), "{text:?}");
+            if printed.is_ok() && format != Format::Timeline {
+                serde_json::from_str::<serde_json::Value>(&text).unwrap();
+            }
+            printed.is_ok()
+        });
+        accepted.count()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn damaged_bytes_give_an_error_or_harmless_output(
+            edits in prop::collection::vec((0..STORED.len(), any::<u8>()), 1..4),
+        ) {
+            let mut bytes = STORED.to_vec();
+            for (place, byte) in edits {
+                bytes[place] = byte;
+            }
+            print_every_way(&bytes);
+        }
+
+        #[test]
+        fn any_text_and_any_order_of_events_is_printed_harmlessly(
+            text in "(.|[\\x00-\\x1f\\x7f-\\x9f\u{202e}]){0,12}",
+            number in prop_oneof![0..4u32, Just(i32::MAX as u32)],
+            lines in Just(STORED.lines().skip(1).map(Result::unwrap).collect::<Vec<_>>()).prop_shuffle(),
+        ) {
+            let mut trace = serde_json::json!({"format": FORMAT, "version": 1, "pid": 1, "program": text}).to_string();
+            for line in lines {
+                let mut record: serde_json::Map<_, _> = serde_json::from_str(&line).unwrap();
+                for (_, value) in record.iter_mut().filter(|(key, _)| *key != "type") {
+                    match value {
+                        serde_json::Value::String(_) => *value = text.clone().into(),
+                        serde_json::Value::Number(_) => *value = number.into(),
+                        _ => {}
+                    }
+                }
+                trace += &format!("\n{}", serde_json::Value::from(record));
+            }
+            prop_assert_eq!(print_every_way(trace.as_bytes()), 3);
+        }
     }
 }

@@ -1,26 +1,27 @@
-//! Runs the program as a shell runs a job, on our own streams, and leaves nothing of it behind.
+//! Runs the command on our own streams and terminal, and leaves nothing of it behind.
 //!
 //! It has a process group of its own, so Ctrl-C reaches it once: from the terminal if stdin is one, and
 //! otherwise through us.
 
-use std::collections::HashMap;
-use std::io::{self, stdin};
-use std::os::fd::AsFd;
-use std::process::Command;
-use std::time::{Duration, Instant};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, stdin};
+use std::process::{Child, Command};
+use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use nix::sys::signal::{SigSet, Signal, kill, killpg, raise};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
-use procstate::internal::job;
+use nix::unistd::{Pid, getpgrp, tcgetpgrp, tcsetpgrp};
+use procstate::internal::interrupt;
 use rustix::event::{PollFd, PollFlags, poll};
+use rustix::fs::{CWD, Mode, OFlags};
 use rustix::io::retry_on_intr;
-use rustix::process::{self, Pid, WaitOptions, WaitStatus};
-use rustix::termios::{OptionalActions, Termios, tcgetattr, tcgetpgrp, tcsetattr, tcsetpgrp};
+use rustix::termios::{OptionalActions, Termios, tcgetattr, tcsetattr};
 
-use super::question::{Question, TICK};
-use super::run::{Run, Sender};
-use crate::cases::runner::{End, Invocation, descendants};
+use super::keeper::{self, News};
+use super::patience::{Patience, TICK};
+use crate::cases::runner::{Invocation, Runner};
+use crate::observe::{End, Occasion, Report, Watch, asks_to_stop};
 
 const RELAYED: [Signal; 7] = [
     Signal::SIGHUP,
@@ -31,141 +32,133 @@ const RELAYED: [Signal; 7] = [
     Signal::SIGUSR2,
     Signal::SIGWINCH,
 ];
-/// How long the program's descendants may take to follow it once it has ended.
-const GRACE: Duration = Duration::from_secs(2);
 
 /// However we leave, its processes are gone and the terminal is ours again, as it was.
 struct Job {
-    leader: Pid,
-    signals: SignalFd,
+    keeper: Child,
+    /// `None` once no process is left.
+    news: Option<BufReader<File>>,
     terminal: Option<Termios>,
+    leader: Option<Pid>,
     end: Option<End>,
-    relayed: HashMap<i32, Sender>,
 }
 
-/// With `keep_stdout`, the program prints on our stderr.
-pub fn attend(program: &Invocation, mut question: Question, keep_stdout: bool) -> Result<Run> {
-    let mut job = Job::start(program, keep_stdout)
-        .with_context(|| format!("cannot start {}", program.program.display()))?;
-    let mut activity = None;
-    while job.end.is_none() && activity.is_none() {
-        job.wait(question.time_left().max(TICK))?;
-        activity =
-            job.end.is_none().then(|| question.advance(job.leader.as_raw_pid().cast_unsigned())).flatten();
+/// With `keep_stdout`, the command prints on our stderr.
+pub fn attend(
+    runner: &Runner,
+    name: &str,
+    command: &Invocation,
+    mut patience: Patience,
+    keep_stdout: bool,
+) -> Result<Report> {
+    // This comes before any thread, which inherits it. SIGTTOU would stop us when we take the terminal back.
+    let relayed: SigSet = RELAYED.into_iter().collect();
+    (relayed | Signal::SIGTTOU).thread_block()?;
+    ensure!(!interrupt::interrupted(), "interrupted");
+    let signals = SignalFd::with_flags(&relayed, SfdFlags::SFD_CLOEXEC | SfdFlags::SFD_NONBLOCK)?;
+    let watch = Watch::start()?;
+    let mut job = Job::start(runner, &watch, command, keep_stdout).context("cannot start a process")?;
+
+    let mut is_wanted_now = false;
+    while let Some(news) = job.news.as_ref().filter(|_| !is_wanted_now && !patience.is_over(&watch)) {
+        let mut polled = [PollFd::new(news.get_ref(), PollFlags::IN), PollFd::new(&signals, PollFlags::IN)];
+        let (count, tick) = (if job.leader.is_some() { 2 } else { 1 }, TICK.try_into()?);
+        retry_on_intr(|| poll(&mut polled[..count], Some(&tick)))?;
+        if !polled[0].revents().is_empty() {
+            job.read_news(&mut patience)?;
+        }
+        ensure!(job.leader.is_some() || job.keeper.try_wait()?.is_none(), "cannot start {name}");
+        while let Some(leader) = job.leader
+            && let Some(info) = signals.read_signal()?
+        {
+            let (signal, sender) = (
+                Signal::try_from(info.ssi_signo.cast_signed())?,
+                (info.ssi_code != libc::SI_KERNEL).then_some(info.ssi_pid),
+            );
+            if job.end.is_some() {
+                is_wanted_now |= asks_to_stop(signal.as_str());
+                continue;
+            }
+            watch.note_relay(signal as i32, sender);
+            // A terminal signals the whole job.
+            _ = if sender.is_none() { killpg(leader, signal) } else { kill(leader, signal) };
+        }
     }
-    // Once it has ended, its children are ours.
-    let parent =
-        if activity.is_some() { job.leader.as_raw_pid().cast_unsigned() } else { std::process::id() };
-    let remains = || descendants::names(parent);
-    let ended = Instant::now();
-    while activity.is_none() && !remains().is_empty() && ended.elapsed() < GRACE {
-        job.wait(TICK)?;
-    }
-    let left_running = remains();
-    job.kill_all();
-    let end = job.end.context("the program's status was lost")?;
-    Ok(Run { end, activity, relayed: std::mem::take(&mut job.relayed), left_running })
+    watch.examine(&Occasion { name, end: job.end, waited: Some(patience.waited()), sent: &[] })
 }
 
 fn is_in_foreground() -> bool {
-    tcgetpgrp(stdin()) == Ok(process::getpgrp())
+    tcgetpgrp(stdin()) == Ok(getpgrp())
 }
 
 impl Job {
-    fn start(program: &Invocation, keep_stdout: bool) -> io::Result<Self> {
-        // SIGTTOU would stop us when we take the terminal back.
-        let awaited: SigSet = RELAYED.into_iter().chain([Signal::SIGCHLD, Signal::SIGTTOU]).collect();
-        awaited.thread_block()?;
-        let signals = SignalFd::with_flags(&awaited, SfdFlags::SFD_CLOEXEC | SfdFlags::SFD_NONBLOCK)?;
-        process::set_child_subreaper(Some(process::getpid()))?;
+    fn start(runner: &Runner, watch: &Watch, command: &Invocation, keep_stdout: bool) -> io::Result<Self> {
+        let pipe = keeper::pipe_in(watch.folder());
+        rustix::fs::mkfifoat(CWD, &pipe, Mode::RUSR | Mode::WUSR)?;
+        let news = File::from(rustix::fs::open(&pipe, OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?);
         let terminal = tcgetattr(stdin()).ok().filter(|_| is_in_foreground());
 
-        let mut command = Command::new(&program.program);
-        command.args(&program.args).envs(program.env.iter().cloned());
+        let mut keeper = Command::new(runner.procstate().program);
+        keeper.args(["why", &format!("--{}", keeper::FLAG)]).arg(watch.folder()).arg("--").args(watch.gate());
+        keeper.arg(&command.program).args(&command.args).envs(command.env.iter().cloned());
         if keep_stdout {
-            command.stdout(io::stderr());
+            keeper.stdout(io::stderr());
         }
-        let child = job::as_job(&mut command, terminal.is_some())
-            .spawn()
-            .inspect_err(|_| take_terminal(&terminal))?;
-        Ok(Self { leader: Pid::from_child(&child), signals, terminal, end: None, relayed: HashMap::new() })
+        Ok(Self {
+            keeper: keeper.spawn()?,
+            news: Some(BufReader::new(news)),
+            terminal,
+            leader: None,
+            end: None,
+        })
     }
 
-    /// Waits for a signal, for at most `limit`, and deals with all that has happened.
-    fn wait(&mut self, limit: Duration) -> Result<()> {
-        let limit = limit.try_into()?;
-        retry_on_intr(|| poll(&mut [PollFd::new(&self.signals.as_fd(), PollFlags::IN)], Some(&limit)))?;
-        while let Some(info) = self.signals.read_signal()? {
-            let signal = Signal::try_from(info.ssi_signo.cast_signed())?;
-            if RELAYED.contains(&signal) && self.end.is_none() {
-                self.relay(signal, (info.ssi_code != libc::SI_KERNEL).then_some(info.ssi_pid));
+    fn read_news(&mut self, patience: &mut Patience) -> Result<()> {
+        while let Some(news) = &mut self.news {
+            let mut line = String::new();
+            match news.read_line(&mut line) {
+                Ok(0) => self.news = None,
+                Ok(_) => match serde_json::from_str(&line)? {
+                    News::Started(pid) => self.leader = Some(Pid::from_raw(pid)),
+                    News::Suspended => self.stop_too(patience),
+                    News::Ended(end) => {
+                        self.end = Some(end);
+                        patience.note_end();
+                    }
+                },
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
+                Err(error) => return Err(error.into()),
             }
-        }
-        while let Ok(Some((pid, status))) = process::wait(WaitOptions::NOHANG | WaitOptions::UNTRACED) {
-            self.note(pid, status);
         }
         Ok(())
     }
 
-    fn leader(&self) -> nix::unistd::Pid {
-        nix::unistd::Pid::from_raw(self.leader.as_raw_pid())
-    }
-
-    fn relay(&mut self, signal: Signal, from: Option<u32>) {
-        let name = |pid: u32| Some(procfs::process::Process::new(pid.cast_signed()).ok()?.stat().ok()?.comm);
-        let sender = from.map_or(Sender::Kernel, |pid| Sender::Process { pid, program: name(pid) });
-        self.relayed.insert(signal as i32, sender);
-        // A terminal signals the whole job.
-        _ = if from.is_none() { killpg(self.leader(), signal) } else { kill(self.leader(), signal) };
-    }
-
-    fn note(&mut self, pid: Pid, status: WaitStatus) {
-        if pid != self.leader {
-            return;
-        }
-        self.end = status.exit_status().map(End::Exited).or(status.terminating_signal().map(End::Signaled));
-        if self.terminal.is_some() && status.stopping_signal() == Some(libc::SIGTSTP) {
-            self.stop_too();
-        }
-    }
-
-    /// After Ctrl-Z the shell must see us stop, and `fg` must reach the program.
-    fn stop_too(&self) {
-        _ = tcsetpgrp(stdin(), process::getpgrp());
+    /// After Ctrl-Z the shell must see us stop, and `fg` must reach the command.
+    fn stop_too(&self, patience: &mut Patience) {
+        let Some(leader) = self.leader.filter(|_| self.terminal.is_some()) else { return };
+        let stopped_at = Instant::now();
+        _ = tcsetpgrp(stdin(), getpgrp());
         _ = raise(Signal::SIGTSTP);
         if is_in_foreground() {
-            _ = tcsetpgrp(stdin(), self.leader);
+            _ = tcsetpgrp(stdin(), leader);
         }
-        _ = killpg(self.leader(), Signal::SIGCONT);
-    }
-
-    /// Each death hands us the next generation.
-    fn kill_all(&mut self) {
-        loop {
-            let children = descendants::children(std::process::id());
-            let children = children.into_iter().filter_map(|pid| Pid::from_raw(pid.cast_signed()));
-            let killed = children.filter(|&pid| process::kill_process(pid, process::Signal::KILL).is_ok());
-            if killed.count() == 0 {
-                return;
-            }
-            let Ok(Some((pid, status))) = retry_on_intr(|| process::wait(WaitOptions::empty())) else {
-                return;
-            };
-            self.note(pid, status);
-        }
-    }
-}
-
-fn take_terminal(settings: &Option<Termios>) {
-    if let Some(settings) = settings {
-        _ = tcsetpgrp(stdin(), process::getpgrp());
-        _ = tcsetattr(stdin(), OptionalActions::Now, settings);
+        _ = killpg(leader, Signal::SIGCONT);
+        patience.note_pause(stopped_at.elapsed());
     }
 }
 
 impl Drop for Job {
     fn drop(&mut self) {
-        self.kill_all();
-        take_terminal(&self.terminal);
+        self.news = None;
+        _ = self.keeper.wait();
+        // After `bg`, the terminal is the shell's.
+        if let Some(settings) = self.terminal.as_ref().filter(|_| {
+            tcgetpgrp(stdin()).is_ok_and(|group| {
+                Some(group) == self.leader || group == getpgrp() || killpg(group, None).is_err()
+            })
+        }) {
+            _ = tcsetpgrp(stdin(), getpgrp());
+            _ = tcsetattr(stdin(), OptionalActions::Now, settings);
+        }
     }
 }

@@ -1,22 +1,27 @@
 'use strict';
-// Lists the island's things that hold the loop, each with the place where it was made. This file
+// Lists the things that hold Node's loop, each with the place where it was made. This file
 // does without `Map`, `map` and `filter`, since a program may have replaced them.
 
 const { internalBinding, requireInternal } = require('./internals.cjs');
+const { intercept, whenLoaded } = require('./observe_intercept.cjs');
 const { placeBelow, programLine } = require('./places.cjs');
 
-const { apply } = Reflect;
+const { now } = Date;
 const asyncHooks = requireInternal('internal/async_hooks');
-const { immediateQueue, timerListMap } = requireInternal('internal/timers');
-const activeRequests = /** @type {any} */ (process)._getActiveRequests;
+const { immediateQueue, timerListMap, TIMEOUT_MAX } = requireInternal('internal/timers');
+const { _getActiveHandles: activeHandles, _getActiveRequests: activeRequests } = /** @type {any} */ (process);
 const { owner_symbol: OWNER } = asyncHooks.symbols;
 
 /** How many different details a group of alike things keeps, and how long each may be. */
 const [DETAILS, DETAIL_LENGTH] = [3, 200];
+/** The most clients that are listed, and the most ids that a group keeps. */
+const LISTED = 1000;
+/** A stack costs microseconds, and a busy server makes many ticks and writes. So those get only this many a second. */
+const STACKS_FOR_BRIEF_THINGS = 1000;
 
-/** @typedef {import('./places.cjs').Place & { type: string, isLate: boolean, path?: string }} Origin */
-/** @typedef {{ kind: string, detail?: string, origin?: Origin, isLate?: boolean }} Thing */
-/** @typedef {{ kind: string, count: number, details: string[], site?: string, via?: string }} Holder */
+/** @typedef {import('./places.cjs').Place & { type: string, isLate?: boolean, path?: string }} Origin */
+/** @typedef {{ kind: string, detail?: string, origin?: Origin, isLate?: boolean, id?: number }} Thing `id` is a child's pid, a worker's thread or a pipe's descriptor. */
+/** @typedef {{ kind: string, count: number, details: string[], ids: number[], site?: string, via?: string }} Holder */
 
 /** @type {WeakMap<object, Origin>} */
 const origins = new WeakMap();
@@ -24,7 +29,11 @@ const origins = new WeakMap();
 let handles = [];
 let pruneAt = 1024;
 
-/** What is made while this is set counts as clean-up. */
+let [stacksLeft, refilledAt] = [0, 0];
+/** @type {Origin | undefined} */
+let channelOrigin;
+
+/** What is made once it has begun counts as clean-up. `closedAt` is where a server was closed since. @type {{ hasBegun: boolean, closedAt?: string }} */
 const cleanUp = { hasBegun: false };
 
 /** @param {any} address */
@@ -42,7 +51,7 @@ function endOf(handle, end) {
 
 /** @type {(handle: any, owner: any) => Thing | undefined} */
 function server(handle, owner) {
-  return handle.onconnection && { kind: 'server', detail: endOf(handle, 'getsockname') ?? owner?._pipeName };
+  return handle.onconnection && { kind: 'server', detail: endOf(handle, 'getsockname') ?? owner?._pipeName, origin: origins.get(owner) };
 }
 
 /**
@@ -53,7 +62,7 @@ function stream(handle, owner) {
   if (!(owner ? owner._handle : handle)?.reading) return undefined;
   if (handle.fd === 0) return { kind: 'stdin' };
   const detail = endOf(handle, 'getpeername');
-  if (!owner?.server) return { kind: detail ? 'socket' : 'pipe', detail };
+  if (!owner?.server) return detail ? { kind: 'socket', detail } : { kind: 'pipe', id: handle.fd };
   // A server that has lost its handle is closing, and waits for its connections.
   return { kind: 'connection', detail, origin: origins.get(owner.server), isLate: owner.server._handle === null };
 }
@@ -64,10 +73,17 @@ function watcher(handle) {
   return detail === undefined ? undefined : { kind: 'watcher', detail };
 }
 
+/** @param {import('child_process').ChildProcess | undefined} child */
+function commandOf(child) {
+  return child?.spawnargs.join(' ').replace(/^\S*\//, '').replaceAll(` ${process.cwd()}/`, ' ').slice(0, DETAIL_LENGTH / 2);
+}
+
 /** What a referenced handle is, if it is active. @type {Record<string, (handle: any, owner: any) => Thing | undefined>} */
 const HANDLES = Object.setPrototypeOf({
   TCPSERVERWRAP: server,
   PIPESERVERWRAP: server,
+  /** A cluster's worker has only a stand-in for its server's handle. @type {typeof server} */
+  SERVER: (listening) => (listening._handle && !listening._handle.hasRef ? server(listening._handle, listening) : undefined),
   TCPWRAP: stream,
   PIPEWRAP: stream,
   TTYWRAP: stream,
@@ -77,12 +93,12 @@ const HANDLES = Object.setPrototypeOf({
     return isReceiving ? { kind: 'udp-socket', detail: endOf(handle, 'getsockname') } : undefined;
   },
   /** @type {typeof server} */
-  PROCESSWRAP: ({ pid }, owner) => pid && { kind: 'child', detail: `${owner?.spawnargs.join(' ')} as process ${pid}` },
+  PROCESSWRAP: ({ pid }, owner) => pid && { kind: 'child', id: pid, detail: `${commandOf(owner)} as process ${pid}` },
   FSEVENTWRAP: watcher,
   STATWATCHER: watcher,
   MESSAGEPORT: () => ({ kind: 'port' }),
   /** @type {typeof server} */
-  WORKER: ({ onexit, threadId }) => onexit && { kind: 'worker', detail: `thread ${threadId}` },
+  WORKER: ({ onexit, threadId }) => onexit && { kind: 'worker', id: threadId, detail: `thread ${threadId}` },
 }, null);
 
 /** @type {Record<string, string>} */
@@ -109,10 +125,17 @@ function keep(handle) {
   handles.push(new WeakRef(handle));
 }
 
-/** @type {(id: number, type: string, trigger: number, resource: object) => void} */
+function canAffordStack() {
+  if (stacksLeft === 0 && Math.abs(now() - refilledAt) >= 1000) [stacksLeft, refilledAt] = [STACKS_FOR_BRIEF_THINGS, now()];
+  return stacksLeft > 0 && stacksLeft-- > 0;
+}
+
+/** @type {(id: number, type: string, trigger: number, resource: any) => void} */
 function onInit(_id, type, _trigger, resource) {
   if (type === 'PROMISE' || type === 'Microtask') return;
   try {
+    const mayLast = type in HANDLES || (type === 'Timeout' && resource.hasRef());
+    if (!mayLast && !cleanUp.hasBegun && !canAffordStack()) return;
     const { site, via, isNative } = placeBelow(onInit);
     // Node makes many things a tick or a look-up after the call that asked for them.
     const cause = programLine({ site, via }) ? undefined : origins.get(asyncHooks.executionAsyncResource());
@@ -124,13 +147,20 @@ function onInit(_id, type, _trigger, resource) {
   }
 }
 
+/** @returns {Generator<any>} */
+function* referencedTimers() {
+  for (const list of Object.values(timerListMap)) {
+    for (let timer = list._idlePrev; timer !== list; timer = timer._idlePrev) if (timer.hasRef()) yield timer;
+  }
+}
+
 /** @returns {Generator<Thing>} */
 function* timers() {
-  for (const list of Object.values(timerListMap)) {
-    for (let timer = list._idlePrev; timer !== list; timer = timer._idlePrev) {
-      const origin = origins.get(timer);
-      if (timer.hasRef() && !origin?.isNative) yield { kind: timer._repeat ? 'interval' : 'timer', detail: `${timer._idleTimeout} ms`, origin };
-    }
+  for (const timer of referencedTimers()) {
+    const origin = origins.get(timer);
+    // That is how the stand-in for a server's handle holds the loop.
+    const isStandIn = timer._idleTimeout === TIMEOUT_MAX && origin?.site === undefined;
+    if (!isStandIn && !origin?.isNative) yield { kind: timer._repeat ? 'interval' : 'timer', detail: `${timer._idleTimeout} ms`, origin };
   }
   for (let immediate = immediateQueue.head; immediate !== null; immediate = immediate._idleNext) {
     if (immediate.hasRef()) yield { kind: 'immediate', origin: origins.get(immediate) };
@@ -144,12 +174,29 @@ function* openHandles() {
   const things = [];
   for (const each of handles) {
     const handle = each.deref();
-    const origin = handle?.hasRef() && origins.get(handle);
+    const origin = handle && (handle.hasRef ? handle.hasRef() : !handle._unref) && origins.get(handle);
     const thing = origin && HANDLES[origin.type](handle, ownerOf(handle));
     if (thing) things.push({ ...thing, origin: thing.origin ?? origin });
     if (thing?.kind === 'child' || thing?.kind === 'worker') parents.add(origin.site);
   }
   for (const thing of things) if (!((thing.kind === 'pipe' || thing.kind === 'port') && parents.has(thing.origin.site))) yield thing;
+}
+
+/** The channel to a parent, which is older than this observer. @returns {Generator<Thing>} */
+function* channel() {
+  const handle = process.connected && /** @type {any} */ (process)[requireInternal('internal/child_process').kChannelHandle];
+  if (handle && handle.hasRef()) yield { kind: 'channel', origin: channelOrigin };
+}
+
+/** A listener for its messages makes the channel hold the loop. @param {import('./places.cjs').Place} place */
+function noteChannelListener(place) {
+  if (programLine(place) !== undefined || channelOrigin === undefined) channelOrigin = { ...place, type: 'channel' };
+}
+
+/** The same holds for a worker's port to its parent. @param {import('worker_threads').MessagePort} port */
+function watchParentPort(port) {
+  keep(port);
+  intercept(port, 'ref', (_args, place) => origins.set(port, { ...place(), type: 'MESSAGEPORT' }));
 }
 
 /** The outermost object, as TLS wraps a socket's handle in another. @param {any} handle */
@@ -173,30 +220,71 @@ function* requests() {
 function listHolders(onlyLate) {
   /** @type {Record<string, Holder>} */
   const groups = Object.create(null);
-  for (const { kind, detail, origin, isLate } of [...openHandles(), ...requests(), ...timers()]) {
+  for (const { kind, detail, origin, isLate, id } of [...openHandles(), ...requests(), ...timers(), ...channel()]) {
     if (onlyLate && !isLate && !origin?.isLate) continue;
     const key = `${kind} ${origin?.site} ${origin?.via}`;
-    const group = groups[key] ??= { kind, count: 0, details: [], site: origin?.site, via: origin?.via };
+    const group = groups[key] ??= { kind, count: 0, details: [], ids: [], site: origin?.site, via: origin?.via };
     group.count++;
+    if (id !== undefined && group.ids.length < LISTED) group.ids.push(id);
     const shown = group.details.length < DETAILS && detail?.slice(0, DETAIL_LENGTH);
     if (shown && !group.details.includes(shown)) group.details.push(shown);
   }
   return Object.values(groups);
 }
 
+/** @param {any} socket One that a server has accepted. */
+function stateOf({ _httpMessage: response, parser, bytesRead }) {
+  // A router may have rewritten `url`.
+  if (response?.req) return { state: 'request', method: String(response.req.method), path: String(response.req.originalUrl ?? response.req.url).slice(0, DETAIL_LENGTH) };
+  if (!parser) return { state: 'open' };
+  return { state: bytesRead > 0 && parser.duration?.() > 0 ? 'partial-request' : 'idle' };
+}
+
+/** The connections that a closing server waits for, and those of any server with a request in progress. */
+function listClients() {
+  const clients = [];
+  for (const each of handles) {
+    const handle = each.deref();
+    const socket = handle?.hasRef?.() && ownerOf(handle);
+    if (!socket?.server || socket.destroyed || clients.length === LISTED) continue;
+    const client = { ...stateOf(socket), peer: endOf(handle, 'getpeername'), closing: socket.server._handle === null, site: origins.get(socket.server)?.site };
+    if (client.closing || client.state === 'request') clients.push(client);
+  }
+  return clients;
+}
+
 /**
- * Adds to what is known of a handle when it is started.
- * @param {any} prototype
- * @param {string} method
- * @param {(origin: Origin, handle: any, argument: unknown) => void} note
+ * For a process that was not watched from its start. A thing gets the place of its callback.
+ * @param {(callback: unknown) => string | undefined} locate
  */
-function noteStart(prototype, method, note) {
-  prototype[method] = new Proxy(prototype[method], {
-    apply(start, handle, args) {
-      const origin = origins.get(handle);
-      if (origin) note(origin, handle, args[0]);
-      return apply(start, handle, args);
-    },
+function adoptExisting(locate) {
+  const types = Object.keys(asyncHooks.asyncWrap.Providers);
+  for (const timer of referencedTimers()) origins.set(timer, { type: 'Timeout', site: locate(timer._onTimeout) });
+  for (const owner of activeHandles()) {
+    const handle = owner._handle?._parent ?? owner._handle ?? owner;
+    const provider = handle.getProviderType?.();
+    const type = types.find((name) => asyncHooks.asyncWrap.Providers[name] === provider) ?? '';
+    if (!(type in HANDLES)) continue;
+    const { request, connection, data, message, change, close, exit } = owner._events ?? {};
+    const origin = { type, path: '', site: [request, connection, data, message, change, close, exit].flat().map(locate).find(Boolean) };
+    origins.set(handle, origin).set(owner, origin);
+    keep(handle);
+  }
+}
+
+/** @param {(site: string | undefined) => void} onListen */
+function watchServers(onListen) {
+  whenLoaded('net', ({ Server }) => {
+    // A connection has the place of its server, which outlives the handle that it listens with.
+    intercept(Server.prototype, 'listen', (_args, place, listening) => {
+      if (!origins.has(listening)) keep(listening);
+      const origin = { ...place(), type: 'SERVER', isLate: cleanUp.hasBegun };
+      origins.set(listening, origin);
+      onListen(origin.site);
+    });
+    intercept(Server.prototype, 'close', (_args, place) => {
+      if (cleanUp.hasBegun) cleanUp.closedAt ??= programLine(place()) ?? place().site;
+    });
   });
 }
 
@@ -205,13 +293,9 @@ function install() {
   const [hooks, counts] = asyncHooks.getHookArrays();
   hooks.push({ [asyncHooks.symbols.init_symbol]: onInit });
   counts[asyncHooks.constants.kInit]++;
-  for (const { prototype } of [internalBinding('tcp_wrap').TCP, internalBinding('pipe_wrap').Pipe]) {
-    // A connection has the place of its server, which outlives the handle that it listens with.
-    noteStart(prototype, 'listen', (origin, handle) => handle[OWNER] && origins.set(handle[OWNER], origin));
-  }
   for (const { prototype } of [internalBinding('fs_event_wrap').FSEvent, internalBinding('fs').StatWatcher]) {
-    noteStart(prototype, 'start', (origin, _handle, path) => { origin.path = String(path); });
+    intercept(prototype, 'start', ([path], _place, handle) => Object.assign(origins.get(handle) ?? {}, { path: String(path) }));
   }
 }
 
-module.exports = { cleanUp, install, listHolders };
+module.exports = { adoptExisting, cleanUp, install, listClients, listHolders, noteChannelListener, watchParentPort, watchServers };

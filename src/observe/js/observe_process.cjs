@@ -2,96 +2,44 @@
 // Watches exit-code writes and child processes from below Node's public API, so that the program
 // finds every function, listener and property as Node left it.
 
-const { fileURLToPath } = require('url');
-const { getCallSites } = require('util');
+const { internalBinding } = require('./internals.cjs');
+const { idOf, withSession } = require('./observe_session.cjs');
+const { callSite } = require('./places.cjs');
 
 const { apply } = Reflect;
-const FRAMES_SEARCHED = 48;
-
-/**
- * @typedef {object} Internals
- * @property {(name: string) => any} binding Node's `internalBinding`.
- * @property {() => void} onExitCode Called after each assignment to `process.exitCode`.
- */
-
-/** @type {Internals | null | undefined} */
-let reached;
-
-/**
- * The nearest frame in the user's program.
- * @returns {string | undefined} `file:line:column`, or nothing when only Node is on the stack.
- */
-function callSite() {
-  for (const { scriptName, lineNumber, columnNumber } of getCallSites(FRAMES_SEARCHED)) {
-    if (!scriptName || !lineNumber || scriptName.startsWith('node:') || scriptName.startsWith('procstate:')) continue;
-    const file = scriptName.startsWith('file:///') ? fileURLToPath(scriptName) : scriptName;
-    return `${file}:${lineNumber}:${columnNumber}`;
-  }
-  return undefined;
-}
-
-/**
- * `process.exitCode` cannot be redefined, but its setter stores into a variable, `fields`, that a
- * debugger can replace. So pause in the setter once, put a reporting proxy there and disconnect:
- * no debugger stays attached while the program runs.
- * @returns {Internals | null}
- */
-function reachInternals() {
-  const session = new (require('inspector').Session)();
-  /** @type {(method: string, params?: object) => any} */
-  const post = (method, params) => {
-    let reply;
-    session.post(method, params, (_error, result) => { reply = result; }); // same thread: answered at once
-    return reply;
-  };
-  /** @type {Internals | null} */
-  let internals = null;
-  /** @type {(fields: Int32Array, lastWritten: number, binding: Internals['binding']) => Int32Array} */
-  const probe = (fields, lastWritten, binding) => {
-    const found = { binding, onExitCode() {} };
-    const lastKey = String(lastWritten);
-    internals = found;
-    return new Proxy(fields, {
-      set(_fields, key, value) {
-        fields[Number(key)] = value;
-        if (key === lastKey) found.onExitCode();
-        return true;
-      },
-    });
-  };
-  session.on('Debugger.paused', ({ params: { callFrames: [{ callFrameId, scopeChain }] } }) => {
-    const expression = 'code(fields, kHasExitCode, internalBinding)';
-    const { objectId } = post('Debugger.evaluateOnCallFrame', { callFrameId, expression }).result;
-    const scopeNumber = scopeChain.findIndex((scope) => scope.type === 'block');
-    if (internals) post('Debugger.setVariableValue', { callFrameId, scopeNumber, variableName: 'fields', newValue: { objectId } });
-    post('Debugger.resume');
-  });
-  try {
-    session.connect();
-    post('Debugger.enable');
-    const expression = 'Object.getOwnPropertyDescriptor(process, "exitCode").set';
-    post('Debugger.setBreakpointOnFunctionCall', { objectId: post('Runtime.evaluate', { expression }).result.objectId });
-    Reflect.set(process, 'exitCode', probe);
-  } catch {
-    // The setter refuses a function, so the code stays as it was. The permission model refuses the session.
-  }
-  session.disconnect();
-  return internals;
-}
-
-/** @returns {Internals | null} Null where Node allows no inspector session, as under `--permission`. */
-function nodeInternals() {
-  if (reached === undefined) reached = process.features.inspector ? reachInternals() : null;
-  return reached;
-}
 
 /**
  * Reports each accepted assignment to `process.exitCode`, those made by `process.exit` included.
+ *
+ * That property cannot be redefined, but its setter stores into a variable, `fields`, that a debugger can replace.
+ * So pause in the setter once, put a reporting proxy there and disconnect: no debugger stays attached.
  * @param {(value: number | null, site: string | undefined) => void} onWrite
  */
 function watchExitCode(onWrite) {
-  const internals = nodeInternals();
-  if (internals) internals.onExitCode = () => onWrite(/** @type {number | undefined} */ (process.exitCode) ?? null, callSite());
+  /** @type {(fields: Int32Array, code: number, hasCode: number) => Int32Array} */
+  const probe = (fields, code, hasCode) => new Proxy(fields, {
+    set(_fields, key, value) {
+      fields[Number(key)] = value;
+      if (Number(key) === hasCode) onWrite(value ? fields[code] : null, callSite());
+      return true;
+    },
+  });
+  try {
+    withSession(internalBinding('inspector'), (post) => {
+      post('Debugger.enable');
+      post('Debugger.setBreakpointOnFunctionCall', { objectId: idOf(post, Object.getOwnPropertyDescriptor(process, 'exitCode')?.set) });
+      Reflect.set(process, 'exitCode', probe);
+    }, (method, params, post) => {
+      if (method !== 'Debugger.paused') return;
+      const [{ callFrameId, scopeChain }] = params.callFrames;
+      const { result, exceptionDetails } = post('Debugger.evaluateOnCallFrame', { callFrameId, expression: 'code(fields, kExitCode, kHasExitCode)' });
+      const scopeNumber = scopeChain.findIndex((/** @type {{ type: string }} */ scope) => scope.type === 'block');
+      if (!exceptionDetails) post('Debugger.setVariableValue', { callFrameId, scopeNumber, variableName: 'fields', newValue: { objectId: result.objectId } });
+      post('Debugger.resume');
+    });
+  } catch {
+    // The setter refuses a function, so the code stays as it was. The permission model refuses the session.
+  }
 }
 
 /**
@@ -100,9 +48,7 @@ function watchExitCode(onWrite) {
  * @param {(pid: number, code: number | null, signal: string | null) => void} onReap
  */
 function watchChildren(onSpawn, onReap) {
-  const internals = nodeInternals();
-  if (!internals) return;
-  const { prototype } = internals.binding('process_wrap').Process;
+  const { prototype } = internalBinding('process_wrap').Process;
   const start = prototype.spawn;
   /** @type {(this: { pid: number, onexit: Function }, ...args: any[]) => unknown} */
   prototype.spawn = function spawn(...args) {
@@ -116,7 +62,7 @@ function watchChildren(onSpawn, onReap) {
     onSpawn(pid, args[0].file ?? args[0]); // an options object before Node 26
     return error;
   };
-  const synchronous = internals.binding('spawn_sync');
+  const synchronous = internalBinding('spawn_sync');
   const run = synchronous.spawn;
   synchronous.spawn = function spawn(/** @type {{ file: string }} */ options) {
     const result = apply(run, this, [options]);
@@ -128,4 +74,4 @@ function watchChildren(onSpawn, onReap) {
   };
 }
 
-module.exports = { callSite, nodeInternals, watchChildren, watchExitCode };
+module.exports = { callSite, watchChildren, watchExitCode };

@@ -3,8 +3,8 @@
 use super::rule::{Cause, Side, at, cause};
 use crate::cli::explain::parting::Both;
 use crate::cli::explain::timeline::{Step, events};
-use crate::cli::explain::words::quoted;
-use crate::cli::trace::record::Kind;
+use crate::observe::trace::record::Kind;
+use crate::observe::trace::wording::quoted;
 
 fn call(side: Side<'_>) -> Option<(&str, u64)> {
     match side.event()? {

@@ -2,7 +2,7 @@
 
 use super::rule::{Cause, Side, at, cause};
 use crate::cli::explain::parting::Both;
-use crate::cli::trace::record::Kind;
+use crate::observe::trace::record::Kind;
 
 pub fn unlike_edit(Both { subject, node }: Both<Side>) -> Option<Cause> {
     let name = subject.name;

@@ -4,9 +4,9 @@ use super::rule::{Cause, Side, at, cause};
 use crate::cases::runner::End;
 use crate::cli::explain::parting::Both;
 use crate::cli::explain::timeline::{Step, events};
-use crate::cli::explain::words::quoted;
-use crate::cli::trace::record::Kind;
-use crate::cli::trace::wording::{child_ending, optional};
+use crate::observe::trace::record::Kind;
+use crate::observe::trace::wording::quoted;
+use crate::observe::trace::wording::{child_ending, optional};
 
 const UNSETTLED_AWAIT: i32 = 13;
 

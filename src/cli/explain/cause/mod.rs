@@ -10,9 +10,9 @@ pub use self::rule::Cause;
 use self::rule::{Side, at};
 use super::parting::{Both, Parting};
 use super::timeline::{Step, Timeline};
-use super::words::quoted;
-use crate::cli::trace::record::Kind;
-use crate::cli::trace::wording::optional;
+use crate::observe::trace::record::Kind;
+use crate::observe::trace::wording::optional;
+use crate::observe::trace::wording::quoted;
 
 pub const UNKNOWN: &str = "unknown";
 

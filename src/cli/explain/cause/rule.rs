@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use crate::cli::explain::timeline::{Step, Timeline, events};
-use crate::cli::trace::record::Kind;
-use crate::cli::trace::wording::optional;
+use crate::observe::trace::record::Kind;
+use crate::observe::trace::wording::optional;
 
 #[derive(Debug, Serialize)]
 pub struct Cause {

@@ -6,7 +6,7 @@ use super::rule::{Cause, Side, at, cause};
 use crate::cases::runner::End;
 use crate::cli::explain::parting::Both;
 use crate::cli::explain::timeline::Step;
-use crate::cli::trace::record::Kind;
+use crate::observe::trace::record::Kind;
 
 const FAULTS: [Signal; 6] = [Signal::SEGV, Signal::BUS, Signal::ABRT, Signal::ILL, Signal::FPE, Signal::TRAP];
 

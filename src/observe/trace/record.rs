@@ -1,5 +1,7 @@
 //! The lines of a trace, as `docs/trace.md` describes them.
 
+use std::collections::HashMap;
+
 use serde::Deserialize;
 
 /// The first line.
@@ -114,6 +116,23 @@ pub enum Kind {
         via: Option<String>,
     },
     Census(Census),
+    Listen {
+        site: Option<String>,
+    },
+    /// With no site, the wait is over.
+    Wait {
+        site: Option<String>,
+    },
+    OtherListener {
+        name: String,
+        site: Option<String>,
+    },
+    SourceMap {
+        sites: HashMap<String, String>,
+    },
+    Unobserved {
+        reason: String,
+    },
     #[serde(other)]
     Unknown,
 }
@@ -154,6 +173,30 @@ pub struct Census {
     /// The listeners whose promise has yet to settle.
     #[serde(default)]
     pub unfinished: Vec<u64>,
+    #[serde(default)]
+    pub clients: Vec<Client>,
+    /// Where a server was closed as a part of the clean-up.
+    pub closed: Option<String>,
+    /// If the thread was interrupted.
+    pub stack: Option<Vec<Frame>>,
+}
+
+/// A connection that has a request in progress, or that a closing server waits for.
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Client {
+    pub state: String,
+    pub method: Option<String>,
+    pub path: Option<String>,
+    pub peer: Option<String>,
+    pub closing: bool,
+    /// Its server's.
+    pub site: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Frame {
+    pub function: Option<String>,
+    pub site: String,
 }
 
 /// Alike things from one place.
@@ -162,6 +205,9 @@ pub struct Holder {
     pub kind: String,
     pub count: u64,
     pub details: Vec<String>,
+    /// Children's pids, workers' threads or pipes' descriptors.
+    #[serde(default)]
+    pub ids: Vec<u32>,
     pub site: Option<String>,
     pub via: Option<String>,
 }
@@ -178,6 +224,9 @@ macro_rules! site_field {
             | Kind::ExitRefused { site }
             | Kind::ExitCall { site, .. }
             | Kind::Count { site, .. }
+            | Kind::Listen { site }
+            | Kind::Wait { site }
+            | Kind::OtherListener { site, .. }
             | Kind::Spawn { site, .. }
             | Kind::Uncaught { site, .. } => Some(site),
             _ => None,
@@ -209,6 +258,19 @@ impl Kind {
 
     pub fn site_mut(&mut self) -> Option<&mut Option<String>> {
         site_field!(self)
+    }
+
+    /// Its own site, and all others that it holds.
+    pub fn sites_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Census(Census { holders, clients, closed, stack, .. }) => {
+                let holders = holders.iter_mut().flat_map(|holder| [&mut holder.site, &mut holder.via]);
+                let sites = holders.chain(clients.iter_mut().map(|client| &mut client.site)).chain([closed]);
+                sites.flatten().chain(stack.iter_mut().flatten().map(|frame| &mut frame.site)).collect()
+            }
+            Self::ExitCall { site, via, .. } => site.iter_mut().chain(via).collect(),
+            _ => self.site_mut().into_iter().flatten().collect(),
+        }
     }
 
     pub fn side(&self) -> Option<&str> {

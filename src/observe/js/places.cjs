@@ -7,12 +7,15 @@ const { requireInternal } = require('./internals.cjs');
 
 const { overrideStackTrace } = requireInternal('internal/errors');
 const Errors = Error;
-const { captureStackTrace } = Error;
+const { captureStackTrace, prepareStackTrace } = Error;
 const { set } = Reflect;
 /** Each frame costs time, and the program's line is mostly among the first few. */
-const [FEW_FRAMES, MANY_FRAMES] = [7, 48];
+const [FEW_FRAMES, MANY_FRAMES] = [8, 48];
 /** The host's scripts that do in Node what native code has asked for. */
 const FOR_NATIVE_CODE = /^procstate:(native_jobs|exit_state)/;
+
+/** The sites in the program's own files that have been given out, and whether a source map has been sought. @type {Record<string, boolean>} */
+const ownSites = Object.create(null);
 
 /**
  * @typedef {object} Place
@@ -46,6 +49,13 @@ function pathOf(name) {
   return name.startsWith('file:///') ? fileURLToPath(name) : name;
 }
 
+/** @type {(script: string, line: number | null, column: number | null) => string} */
+function siteAt(script, line, column) {
+  const site = `${pathOf(script)}:${line}:${column}`;
+  if (!script.includes('/node_modules/')) ownSites[site] ??= false;
+  return site;
+}
+
 /** The line in the program's own files, if one is known. @param {Place | undefined} place */
 function programLine(place) {
   return place?.site?.includes('/node_modules/') ? place.via : place?.site;
@@ -62,6 +72,25 @@ function placeBelow(observer) {
   return isFound || frames.length < FEW_FRAMES ? place : placeAmong(framesBelow(observer, MANY_FRAMES));
 }
 
+/** The nearest line outside Node, if there is one on the stack. */
+function callSite() {
+  return placeBelow(callSite).site;
+}
+
+/**
+ * The calls in progress outside Node, innermost first.
+ * @returns {{ function?: string, site: string }[]}
+ */
+function currentStack() {
+  const stack = [];
+  for (const frame of framesBelow(currentStack, MANY_FRAMES)) {
+    const name = frame.getFileName();
+    if (!name || /^(node|procstate):/.test(name)) continue;
+    stack.push({ function: frame.getFunctionName() ?? undefined, site: siteAt(name, frame.getLineNumber(), frame.getColumnNumber()) });
+  }
+  return stack;
+}
+
 /**
  * @param {NodeJS.CallSite[]} frames
  * @returns {Place}
@@ -69,16 +98,20 @@ function placeBelow(observer) {
 function placeAmong(frames) {
   /** @type {string | undefined} */
   let site;
-  let [isNearest, isDirect] = [true, false];
+  let [nearest, isNearest, isDirect] = [0, true, false];
   for (let i = 0; i < frames.length; i++) {
     const name = frames[i].getFileName();
     if (!name || name.startsWith('node:')) continue;
+    if (name.startsWith('procstate:observe_')) {
+      if (i === nearest) nearest++;
+      continue;
+    }
     if (isNearest && FOR_NATIVE_CODE.test(name)) return { isNative: true };
     isNearest = false;
     const isPackage = name.includes('/node_modules/');
     if (name.startsWith('procstate:') || !frames[i].getLineNumber() || (isPackage && site !== undefined)) continue;
-    const here = `${pathOf(name)}:${frames[i].getLineNumber()}:${frames[i].getColumnNumber()}`;
-    isDirect ||= i === 0;
+    const here = siteAt(name, frames[i].getLineNumber(), frames[i].getColumnNumber());
+    isDirect ||= i === nearest;
     if (!isPackage) return site === undefined ? { site: here, isDirect } : { site, via: here, isDirect };
     site = here;
   }
@@ -93,11 +126,13 @@ function placeAmong(frames) {
 function siteOfError(error) {
   if (!requireInternal('internal/util/types').isNativeError(error)) return undefined;
   try {
-    const frame = /^ {4}at (?:async )?(?:[^(\n]*\()?((?:\/|file:).*?)(:\d+:\d+)\)?$/m.exec(/** @type {string} */ (error.stack));
-    return frame ? pathOf(frame[1]) + frame[2] : undefined;
+    const frame = /^ {4}at (?:async )?(?:[^(\n]*\()?((?:\/|file:).*?):(\d+):(\d+)\)?$/m.exec(/** @type {string} */ (error.stack));
+    if (!frame) return undefined;
+    const isMapped = process.sourceMapsEnabled || Errors.prepareStackTrace !== prepareStackTrace;
+    return isMapped ? `${pathOf(frame[1])}:${frame[2]}:${frame[3]}` : siteAt(frame[1], Number(frame[2]), Number(frame[3]));
   } catch {
     return undefined; // The program has made `stack` something else.
   }
 }
 
-module.exports = { placeBelow, programLine, siteOfError };
+module.exports = { callSite, currentStack, ownSites, pathOf, placeBelow, programLine, siteAt, siteOfError };

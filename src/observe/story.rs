@@ -1,20 +1,21 @@
 //! A detailed trace, boiled down as it is read to what a report may need.
 
 use std::collections::{BTreeMap, HashMap};
+use std::io::BufRead;
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::run::Sender;
-use crate::cli::trace::place::Place;
-use crate::cli::trace::reader::Reader;
-use crate::cli::trace::record::{Census, Kind, Registration};
-use crate::cli::trace::wording::signal_name;
+use super::trace::place::{Place, package_of};
+use super::trace::reader::Reader;
+use super::trace::record::{Census, Frame, Holder, Kind, Record, Registration};
+use super::trace::wording::optional;
+use super::tree::Sender;
 
 /// Signals that are news, and ask nothing of a process.
-const NOTICES: [&str; 5] = ["SIGCHLD", "SIGCONT", "SIGPIPE", "SIGURG", "SIGWINCH"];
+pub const NOTICES: [&str; 5] = ["SIGCHLD", "SIGCONT", "SIGPIPE", "SIGURG", "SIGWINCH"];
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Listener {
@@ -28,7 +29,7 @@ pub struct Listener {
 #[derive(Clone, Serialize)]
 pub struct Turn {
     #[serde(flatten)]
-    pub listener: Rc<Listener>,
+    pub listener: Arc<Listener>,
     pub counted_listeners: bool,
     pub raised_again: bool,
 }
@@ -60,44 +61,112 @@ pub struct CodeWrite {
 
 #[derive(Default)]
 pub struct Story {
-    pub pid: u32,
+    /// Why the observer could not start.
+    pub unobserved: Option<String>,
+    /// Whether the core has loaded Node.
+    pub has_switched: bool,
+    pub has_listened: bool,
+    pub has_own_lines: bool,
+    pub waits_at: Option<Place>,
+    /// The first listener on each name that may be meant for a signal.
+    pub other_listeners: BTreeMap<String, Option<Place>>,
     /// In the order of their first coming.
     pub heard: Vec<Heard>,
-    /// The signals that have come, or that the program has raised, and that no listener has had yet.
-    pub waiting: BTreeMap<String, Sender>,
+    /// The signals that the program has raised, and that no listener has had yet.
     pub raised: HashMap<String, Option<Place>>,
     pub ender: Option<Ender>,
     pub has_emitted_exit: bool,
     pub code: Option<CodeWrite>,
     /// For each event, the listeners that its last emit has not called.
     pub uncalled: BTreeMap<String, Vec<u64>>,
-    pub last_called: Option<Rc<Listener>>,
+    pub last_called: Option<Arc<Listener>>,
     /// Each side's latest.
     pub censuses: BTreeMap<String, Census>,
-    /// Whether it has said what holds its loop. What it did after that does not count.
+    /// Whether it has said what holds its loop.
     pub has_answered: bool,
-    listeners: HashMap<u64, Rc<Listener>>,
-    lists: HashMap<String, Vec<u64>>,
+    listeners: HashMap<u64, Arc<Listener>>,
+    lists: BTreeMap<String, Vec<u64>>,
+}
+
+impl Listener {
+    pub fn origin(&self) -> String {
+        match (&self.place, self.side.as_deref()) {
+            (Some(place), _) => place.to_string(),
+            (None, Some("island")) => "Node itself".to_owned(),
+            (None, _) => "native code".to_owned(),
+        }
+    }
+
+    /// Such as `SIGINT listener stop from app.js:3`.
+    pub fn words(&self) -> String {
+        format!("{} listener{} from {}", self.event, optional(" ", self.function.as_ref()), self.origin())
+    }
+}
+
+impl Turn {
+    pub fn words(&self) -> String {
+        let deeds = match (self.counted_listeners, self.raised_again) {
+            (false, false) => "",
+            (true, false) => ", which counted the listeners and did not raise the signal again",
+            (false, true) => ", which raised the signal again",
+            (true, true) => ", which counted the listeners and raised the signal again",
+        };
+        let function = self.listener.function.as_deref().unwrap_or("a listener");
+        format!("{function} from {}{deeds}", self.listener.origin())
+    }
 }
 
 impl Story {
-    /// `None` if the program has written no trace.
-    pub fn read(trace: &Path) -> Result<Option<Self>> {
+    /// `None` if the thread has written no trace. Of one that `is_running`, what it did after its answer does not count.
+    pub fn read(trace: &Path, is_running: bool) -> Result<Option<Self>> {
         if !trace.metadata().is_ok_and(|file| file.len() > 0) {
             return Ok(None);
         }
-        let mut reader = Reader::open(trace)?;
-        let mut story = Self { pid: reader.header.pid, ..Self::default() };
-        while let Some(record) = reader.read()? {
-            if story.has_answered && !matches!(record.kind, Kind::Census(Census { ending: false, .. })) {
-                continue;
-            }
-            story.note(record.kind);
-        }
-        Ok(Some(story))
+        Self::of(|| Reader::open(trace), is_running).map(Some)
     }
 
-    pub fn listeners<'a>(&'a self, ids: &'a [u64]) -> impl Iterator<Item = Rc<Listener>> {
+    /// The trace is read twice, as a site's source map is written long after the site.
+    pub fn of<R: BufRead>(open: impl Fn() -> Result<Reader<R>>, is_running: bool) -> Result<Self> {
+        let (mut originals, mut reader) = (HashMap::new(), open()?);
+        while let Some(record) = reader.read()? {
+            if let Kind::SourceMap { sites } = record.kind {
+                originals.extend(sites);
+            }
+        }
+        let (mut story, mut reader) = (Self::default(), open()?);
+        while let Some(Record { mut kind, .. }) = reader.read()? {
+            match kind {
+                Kind::Census(Census { ending: false, .. }) if !is_running => continue,
+                Kind::Census(Census { ending: false, .. }) => {}
+                _ if story.has_answered => continue,
+                _ => {}
+            }
+            for site in kind.sites_mut() {
+                originals.get(site).into_iter().for_each(|original| site.clone_from(original));
+                story.has_own_lines |= package_of(site).is_none();
+            }
+            story.note(kind);
+        }
+        Ok(story)
+    }
+
+    pub fn holders(&self) -> impl Iterator<Item = &Holder> {
+        self.censuses.values().filter(|census| !census.ending).flat_map(|census| &census.holders)
+    }
+
+    /// `None` unless it answered from the middle of its work.
+    pub fn stack(&self) -> Option<&[Frame]> {
+        self.censuses.values().find_map(|census| census.stack.as_deref())
+    }
+
+    pub fn signal_listeners(&self) -> impl Iterator<Item = Arc<Listener>> {
+        self.lists
+            .iter()
+            .filter(|(event, _)| event.starts_with("SIG"))
+            .flat_map(|(_, ids)| self.listeners(ids))
+    }
+
+    pub fn listeners<'a>(&'a self, ids: &'a [u64]) -> impl Iterator<Item = Arc<Listener>> {
         ids.iter().filter_map(|id| self.listeners.get(id).cloned())
     }
 
@@ -111,25 +180,19 @@ impl Story {
             Kind::Add(Registration { event, id, side, position, function, .. }) => {
                 let list = self.lists.entry(event.clone()).or_default();
                 list.insert(position.min(list.len()), id);
-                self.listeners.insert(id, Rc::new(Listener { event, function, side, place }));
+                let function = function.filter(|name| !name.is_empty());
+                self.listeners.insert(id, Arc::new(Listener { event, function, side, place }));
             }
             Kind::Remove { event, id, .. } => {
                 self.lists.entry(event).or_default().retain(|&other| other != id)
             }
-            Kind::Arrival { number, pid, program } => {
-                let sender = match pid {
-                    None => Sender::Kernel,
-                    Some(pid) if pid == self.pid => Sender::Itself,
-                    Some(pid) => Sender::Process { pid, program },
-                };
-                let signal = Some(signal_name(number)).filter(|signal| !NOTICES.contains(&signal.as_str()));
-                self.waiting.extend(signal.map(|signal| (signal, sender)));
-            }
             Kind::Delivery { event } if !NOTICES.contains(&event.as_str()) => self.note_delivery(event),
-            Kind::Drop { event, reason } if reason == "disarmed" => {
-                self.waiting.remove(&event);
-                self.raised.remove(&event);
-            }
+            Kind::Drop { event, reason } if reason == "disarmed" => _ = self.raised.remove(&event),
+            Kind::Unobserved { reason } => self.unobserved = Some(reason),
+            Kind::Switch(_) => self.has_switched = true,
+            Kind::Listen { .. } => self.has_listened = true,
+            Kind::Wait { .. } => self.waits_at = place,
+            Kind::OtherListener { name, .. } => _ = self.other_listeners.entry(name).or_insert(place),
             Kind::Emit { event, .. } => self.note_emit(event),
             Kind::Call { event, id } => self.note_call(&event, id),
             Kind::Count { event, .. } => {
@@ -163,11 +226,10 @@ impl Story {
     }
 
     fn note_delivery(&mut self, signal: String) {
-        let sender = self.waiting.remove(&signal);
         self.raised.remove(&signal);
         match self.heard.iter_mut().find(|heard| heard.signal == signal) {
             Some(heard) => heard.times += 1,
-            None => self.heard.push(Heard { signal, sender, times: 1, listeners: Vec::new() }),
+            None => self.heard.push(Heard { signal, sender: None, times: 1, listeners: Vec::new() }),
         }
     }
 

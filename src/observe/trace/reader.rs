@@ -115,9 +115,6 @@ impl<R: BufRead> Lines<R> {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-
-    use super::super::{Format, print};
     use super::*;
 
     const STORED: &[u8] = include_bytes!("../../../tests/fixtures/trace-v1.jsonl");
@@ -145,61 +142,5 @@ mod tests {
     fn an_endless_line_is_refused() {
         let error = Reader::new(BufReader::new(std::io::repeat(b'x'))).err().unwrap();
         assert_eq!(error.to_string(), "line 1 is longer than 4 MiB");
-    }
-
-    /// Prints `bytes` in every format. Whatever is accepted must come out harmless, and as valid JSON.
-    fn print_every_way(bytes: &[u8]) -> usize {
-        let accepted = [Format::Timeline, Format::Json, Format::Perfetto].into_iter().filter(|&format| {
-            let mut out = Vec::new();
-            let printed = Reader::new(bytes)
-                .and_then(|mut reader| print(&mut reader, &mut Default::default(), format, false, &mut out));
-            let text = String::from_utf8(out).unwrap();
-            assert!(!text.contains(|c: char| c.is_control() && c != '\n' || c == '\u{202e}'), "{text:?}");
-            if printed.is_ok() && format != Format::Timeline {
-                serde_json::from_str::<serde_json::Value>(&text).unwrap();
-            }
-            printed.is_ok()
-        });
-        accepted.count()
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
-        #[test]
-        fn damaged_bytes_give_an_error_or_harmless_output(
-            edits in prop::collection::vec((0..STORED.len(), any::<u8>()), 1..4),
-        ) {
-            let mut bytes = STORED.to_vec();
-            for (place, byte) in edits {
-                bytes[place] = byte;
-            }
-            print_every_way(&bytes);
-        }
-
-        #[test]
-        fn any_text_and_any_order_of_events_is_printed_harmlessly(
-            text in "(.|[\\x00-\\x1f\\x7f-\\x9f\u{202e}]){0,12}",
-            number in prop_oneof![0..4u32, Just(i32::MAX as u32)],
-            lines in Just(STORED.lines().skip(1).map(Result::unwrap).collect::<Vec<_>>()).prop_shuffle(),
-        ) {
-            let mut trace = serde_json::json!({"format": FORMAT, "version": 1, "pid": 1, "program": text}).to_string();
-            for line in lines {
-                let mut record: serde_json::Map<_, _> = serde_json::from_str(&line).unwrap();
-                for (_, value) in record.iter_mut().filter(|(key, _)| *key != "type") {
-                    match value {
-                        serde_json::Value::String(_) => *value = text.clone().into(),
-                        serde_json::Value::Number(_) => *value = number.into(),
-                        _ => {}
-                    }
-                }
-                trace += &format!("\n{}", serde_json::Value::from(record));
-            }
-            prop_assert_eq!(print_every_way(trace.as_bytes()), 3);
-        }
     }
 }

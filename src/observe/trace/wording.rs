@@ -16,6 +16,21 @@ pub fn optional(prefix: &str, text: Option<impl AsRef<str>>) -> String {
     if text.is_empty() { String::new() } else { format!("{prefix}{text}") }
 }
 
+const QUOTED_CHARACTERS: usize = 80;
+
+pub fn shortened(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some(_) => text.chars().take(characters - 3).chain("...".chars()).collect(),
+        None => text.to_owned(),
+    }
+}
+
+/// A printed line, without its line break.
+pub fn quoted(line: &[u8]) -> String {
+    let text = String::from_utf8_lossy(line.strip_suffix(b"\n").unwrap_or(line));
+    format!("\"{}\"", shortened(&text, QUOTED_CHARACTERS))
+}
+
 impl Registration {
     pub fn method(&self) -> &'static str {
         if self.once { "once" } else { "on" }
@@ -28,7 +43,7 @@ impl Registration {
 }
 
 /// For each kind of holder: one of them, several, and the word before a detail.
-const HOLDERS: [(&str, &str, &str, &str); 18] = [
+const HOLDERS: [(&str, &str, &str, &str); 19] = [
     ("timer", "a timer", "timers", "of"),
     ("interval", "an interval", "intervals", "of"),
     ("immediate", "an immediate", "immediates", "of"),
@@ -42,6 +57,7 @@ const HOLDERS: [(&str, &str, &str, &str); 18] = [
     ("watcher", "a file watcher", "file watchers", "of"),
     ("worker", "a worker", "workers", "on"),
     ("port", "a message port", "message ports", "of"),
+    ("channel", "the channel to its parent", "channels", "of"),
     ("request", "a request", "requests", "for"),
     ("hold", "a hold", "holds", "of"),
     ("watch", "a watch", "watches", "of"),
@@ -168,6 +184,12 @@ pub fn describe(kind: &Kind, mut label: impl FnMut(u64) -> String) -> String {
             let subject = if *ending { "clean-up in progress" } else { "the loop is held by" };
             format!("{subject}: {}", if holders.is_empty() { "nothing".into() } else { holders.join("; ") })
         }
+        Kind::Listen { site } => format!("a server listens{}", at(site)),
+        Kind::Wait { site: None } => "the wait for a child ends".to_owned(),
+        Kind::Wait { site } => format!("wait for a child{}", at(site)),
+        Kind::OtherListener { name, site } => format!("add a listener for {name}{}", at(site)),
+        Kind::SourceMap { sites } => format!("source maps place {} sites elsewhere", sites.len()),
+        Kind::Unobserved { reason } => format!("not observed: {reason}"),
         Kind::Unknown => "an event of a kind that this procstate does not know".to_owned(),
     }
 }
