@@ -5,7 +5,7 @@ import { ts } from "../scriptc/compiler.mjs";
 import { isNodes } from "../typed/border.mjs";
 import { heldBy, isOfKind, kindsOf, PRIMITIVES } from "../typed/kinds.mjs";
 import { callAt, pathOf } from "../typed/names.mjs";
-import { above, declarationOf, hasModifier, isConstant, isFunction, isReference, operatorOf, typeOf } from "../typed/program.mjs";
+import { above, declarationOf, hasModifier, isConstant, isFunction, isReason, isReference, isTakenForError, operatorOf, typeOf } from "../typed/program.mjs";
 
 /** @typedef {(node: Node, edits: Edits, helper: (name: string) => string) => void} Form */
 
@@ -28,9 +28,6 @@ export function isLibraryCallback(node) {
   return path === "console.error" ? call?.name === "Promise.catch" : CALLBACKS.has(path ?? "") && call?.name === "Array.map"
     && heldBy(typeOf(call.receiver)).flatMap(kindsOf).every((kind) => PRIMITIVES.includes(kind));
 }
-
-/** Whether a parameter is the one that a promise's `catch` gives its reason to. @param {Node | undefined} node */
-export const isReason = (node) => Boolean(node && ts.isParameter(node) && callAt(node.parent.parent)?.name === "Promise.catch");
 
 /** The names of `const [key, value] = array`, unless it has more than names. @param {Node} node @returns {Node[] | undefined} */
 export function itemsNamedBy(node) {
@@ -59,11 +56,8 @@ function libraryCallback(node, edits) {
 
 /** scriptc takes a rejection's reason only as `unknown`. @type {Form} */
 function typedReason(node, edits) {
-  const reason = isReference(node) ? declarationOf(node) : node;
-  if (!isReason(reason) || isOfKind(reason.name, "unknown")) return;
-  if (node === reason && node.type) edits.replace(node.type, "unknown");
-  const isMemberRead = node !== reason && ts.isPropertyAccessExpression(node.parent) && (reason.type || isOfKind(node, "any"));
-  if (isMemberRead) edits.replace(node, `(${node.text} as NodeJS.ErrnoException)`);
+  if (isReason(node) && node.type && node.type.getText() !== "unknown") edits.replace(node.type, "unknown");
+  if (isTakenForError(node) && ts.isPropertyAccessExpression(node.parent)) edits.replace(node, `(${node.text} as NodeJS.ErrnoException)`);
 }
 
 /** scriptc's pattern throws for an item that is missing, and its index does not. @type {Form} */

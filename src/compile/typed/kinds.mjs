@@ -41,7 +41,7 @@ function objectKind(type) {
     return checker.getConstructSignatures(type).length > 0 ? "class" : libraryBaseOf(declaration) ?? "instance";
   }
   if (file?.isDeclarationFile && !isLibrary(file)) return "foreign";
-  if (checker.getCallSignatures(type).length > 0) return "function";
+  if (checker.getCallSignatures(type).length > 0 && !(file && isLibrary(file) && symbol.name.endsWith("Constructor"))) return "function";
   if (file && isLibrary(file) && !symbol.name.startsWith("__")) {
     // Several modules have a class of these names.
     const isShared = ["Server", "Socket"].includes(symbol.name) && !file.fileName.endsWith("/net.d.ts");

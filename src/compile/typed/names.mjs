@@ -28,7 +28,7 @@ const SYNONYMS = new Map([
 const CHANGING = /^process\.(connected$|env\.|exitCode$|title$)/;
 
 /** @param {string | undefined} path */
-export const isHolder = (path) => path !== undefined && (HOLDERS.has(path) || path === "globalThis" || path === "#island" || isBuiltin(path));
+export const isHolder = (path) => path !== undefined && (HOLDERS.has(path) || path === "globalThis" || ["#island", "import.meta"].includes(path) || isBuiltin(path));
 
 /** @type {(holder: string, member: string) => string} */
 function joined(holder, member) {
@@ -67,7 +67,7 @@ export function pathOf(expression) {
   if (ts.isMetaProperty(node)) return node.getText();
   const member = access(node);
   const holder = member && pathOf(member.object);
-  return member && holder && (isHolder(holder) || holder === "import.meta") ? joined(holder, member.name) : undefined;
+  return member && holder && isHolder(holder) ? joined(holder, member.name) : undefined;
 }
 
 /** The library's name for the type of a receiver. Several are joined by `|`. @param {Node} object */
@@ -82,10 +82,10 @@ function named(node) {
   const member = access(node);
   const path = member || isReference(node) ? pathOf(node) : undefined;
   if (path || !member) return path ? { name: path } : undefined;
-  const owner = classOf(member.object);
-  const binding = owner && ts.isPropertyAccessExpression(node) ? bindingOf(node.name) : undefined;
-  // The program's own classes may extend the library's.
+  const binding = ts.isPropertyAccessExpression(node) ? bindingOf(node.name) : undefined;
+  // The program's own classes may extend the library's, and its records have the members of every object.
   const isOwn = binding && !binding.getSourceFile().isDeclarationFile;
+  const owner = classOf(member.object) ?? (binding?.parent.name?.text === "Object" ? "object" : undefined);
   return owner && !isOwn ? { name: `${owner}.${member.name}`, receiver: member.object } : undefined;
 }
 

@@ -119,8 +119,22 @@ export function isReference(node) {
   return ts.isShorthandPropertyAssignment(parent) || ![parent.name, parent.propertyName, parent.label].includes(node);
 }
 
-/** @param {Node} node @returns {TsType} */
-export const typeOf = (node) => checker.getTypeAtLocation(node);
+/** Whether a parameter is the one that a promise's `catch` gives its reason to. @param {Node | undefined} node */
+export const isReason = (node) => Boolean(node && ts.isParameter(node) && ts.isCallExpression(node.parent.parent) && access(node.parent.parent.expression)?.name === "catch");
+
+/** Whether `node` names such a parameter, and the code takes it for an error with no test. @param {Node} node */
+export function isTakenForError(node) {
+  const reason = isReference(node) ? declarationOf(node) : undefined;
+  return isReason(reason) && (reason.type ? reason.type.getText() !== "unknown" : true) && checker.getTypeAtLocation(node) === checker.getTypeAtLocation(reason.name);
+}
+
+/** A rejection's reason is `any` to TypeScript. Here it is `unknown`, and its message and name are strings. @param {Node} node @returns {TsType} */
+export function typeOf(node) {
+  const type = checker.getTypeAtLocation(node);
+  if (!(type.flags & ts.TypeFlags.Any)) return type;
+  if (isTakenForError(node)) return checker.getUnknownType();
+  return ["message", "name"].includes(access(node)?.name ?? "") && isTakenForError(node.expression) ? checker.getStringType() : type;
+}
 
 /** @param {Node} name */
 function ownSymbolOf(name) {

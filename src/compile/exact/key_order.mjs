@@ -1,0 +1,61 @@
+// A compiled record lists its keys in the order of its type, and JavaScript in the order in which they were set.
+/** @import { Expression, Place, Type } from "../scriptc/compiler.mjs" */
+/** @import { Types } from "../scriptc/intermediate.mjs" */
+/** @import { Node } from "../typed/program.mjs" */
+import { ts } from "../scriptc/compiler.mjs";
+import { checker, typeOf } from "../typed/program.mjs";
+import { DATA } from "./list/conversions.mjs";
+
+export class KeyOrder {
+  /** The types of record of which some value may have its keys in another order. @type {Set<string>} */
+  #disordered = new Set();
+  #types;
+
+  /** @param {Expression[]} parts @param {Types} types @param {(place: Place) => Node | undefined} nodeAt */
+  constructor(parts, types, nodeAt) {
+    this.#types = types;
+    for (const part of parts) {
+      const id = part.shapeId ?? part.type?.shapeId;
+      const shape = types.records.get(id);
+      if (!shape || shape.tuple) continue;
+      const isMade = part.kind === "recordLit" || part.kind === "recordClone";
+      const isAdded = (part.kind === "recordSet" && this.#optionalKeys(shape).includes(part.field)) || (part.kind === "recordKeySet" && !shape.indexValue);
+      if (isAdded || (isMade && !this.#isInOrder(shape, nodeAt(part.loc)))) this.#disordered.add(id);
+    }
+  }
+
+  /** @param {any} shape @returns {string[]} */
+  #optionalKeys({ fields }) {
+    const isOptional = (/** @type {{ type: Type }} */ { type }) => this.#types.armsOf(type).some(({ kind }) => kind === "undefinedT");
+    return fields.filter(isOptional).map((/** @type {{ name: string }} */ { name }) => name);
+  }
+
+  /** @type {(shape: any, literal: Node | undefined) => boolean} */
+  #isInOrder(shape, literal) {
+    if (!literal || !ts.isObjectLiteralExpression(literal)) return false;
+    /** @type {string[]} */
+    const order = shape.declaredOrder ?? shape.fields.map((/** @type {{ name: string }} */ { name }) => name);
+    const [first, ...rest] = literal.properties;
+    if (first && ts.isSpreadAssignment(first)) {
+      const spread = checker.getPropertiesOfType(typeOf(first.expression)).map((/** @type {{ name: string }} */ { name }) => name);
+      const replaces = (/** @type {Node} */ { name }) => name && spread.includes(name.text) && !this.#optionalKeys(shape).includes(name.text);
+      return spread.length === order.length && spread.every((/** @type {string} */ name) => order.includes(name)) && rest.every(replaces);
+    }
+    const keys = [...literal.properties].map(({ name }) => name?.text);
+    // A dictionary keeps its keys as they came.
+    return shape.indexValue ? order.length === 0 && keys.every(Boolean) : keys.join() === order.filter((key) => keys.includes(key)).join();
+  }
+
+  /** Why a part that lists keys may list others than Node. @param {Expression} part */
+  inexactness(part) {
+    const listsKeys = part.kind === "call" && /^%obj\.(keys|values|entries)\./.test(part.callee);
+    if (!listsKeys && part.kind !== "jsonStringify") return undefined;
+    const { type } = listsKeys ? part.args[0] : part.value;
+    const seen = listsKeys ? [type] : [type, ...this.#types.within(type)];
+    if (!seen.every(({ kind }) => DATA.includes(kind))) return "JSON of this value is not exact when compiled";
+    if (listsKeys && this.#optionalKeys(this.#types.records.get(type.shapeId) ?? { fields: [] }).length > 0) {
+      return "listing keys that may be undefined is not exact when compiled";
+    }
+    return seen.some(({ shapeId }) => this.#disordered.has(shapeId)) ? "the order of these keys is not exact when compiled: it is their type's" : undefined;
+  }
+}
