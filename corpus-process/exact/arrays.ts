@@ -3,7 +3,7 @@ const odd = [0, -0, 1, -1, 0.5, -2.5, 3, NaN, Infinity, -Infinity, 2 ** 32 + 1];
 
 function at(place: number): void {
   const list = [1, 2, 3];
-  console.log(list.at(place), list.slice(place).join(), list.slice(0, place).join(), odd.indexOf(place), odd.includes(place), list[place] ?? "none");
+  console.log(list.at(place), list.slice(place).join(), list.slice(0, place).join(), odd.indexOf(place), odd.includes(place), list[place] ?? -1);
   const [cut, other] = [list.slice(), list.slice()];
   console.log(cut.splice(place, 1, 7, 8).join(), cut.join(), other.splice(1, place).join(), other.splice(place).join(), other.join());
   const item = list[place];

@@ -50,7 +50,7 @@ abstract class Shape {
   #id: number;
   protected readonly tag = "shape";
   constructor() {
-    Shape.made += 1;
+    Shape.made = Shape.made + 1;
     this.#id = Shape.made;
   }
   abstract area(): number;

@@ -32,10 +32,13 @@ async function all(source: () => Promise<number>): Promise<void> {
   await timed("then void", () => source().then(() => nothing()).then(() => 0));
   await timed("catch", () => source().catch(() => 3));
   await timed("typed catch", () => source().catch((error: Error) => error.message.length));
-  await timed("untyped catch", () => source().catch((error) => error.message.length + String(error).length > 0 ? 1 : 0));
+  await timed("untyped catch", () => source().catch((error) => Number(error.message === "failed") + String(error).length));
   await timed("finally", () => source().finally(() => console.log("last", jobs)));
   await timed("finally void", () => nothing().finally(() => console.log("last", jobs)).then(() => 0));
-  await timed("all", async () => (await Promise.all([source(), slow()])).length);
+  await timed("all", async () => {
+    const [first, second] = await Promise.all([source(), slow()]);
+    return first + second;
+  });
   await timed("race", () => Promise.race([slow(), source()]));
 }
 for (const source of [ready, slow, failing]) await all(source);

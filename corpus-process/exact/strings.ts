@@ -42,4 +42,4 @@ for (const count of [-1, -0.5, Infinity, NaN, 2.7, 2 ** 40]) {
 }
 let grown = `plain`;
 grown += 1;
-console.log(grown + undefined + null + true);
+console.log(grown + process.env.NOT_SET + true);

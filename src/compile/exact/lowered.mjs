@@ -12,6 +12,8 @@ import { checkCrossings } from "./crossings.mjs";
 import { KeyOrder } from "./key_order.mjs";
 import { HELPERS, SCALARS } from "./list/conversions.mjs";
 
+/** scriptc's code for the end of a function that, by its types, is never reached. */
+const UNREACHABLE = "SC9002";
 const COPIED = "giving an object another type is not exact when compiled: it makes a copy";
 
 /** The innermost node that covers a place. @param {Place} place @returns {Node | undefined} */
@@ -44,7 +46,7 @@ function inexactness(part, types, own) {
   const isPlain = (/** @type {Type} */ type) => types.armsOf(type).every((arm) => SCALARS.includes(arm.kind) || (arm.kind === "object" && types.lineOf(arm.className).includes("%Error")));
   // A call by name copies its arguments in Node too.
   const isTakenAsData = () => Boolean(takerAt(loc)?.startsWith("#island."));
-  if (kind === "runtimeFence") return `${part.message} is not exact when compiled`;
+  if (kind === "runtimeFence") return part.code === UNREACHABLE ? undefined : `what scriptc leaves to fail at run time is not exact: ${part.message}`;
   if (kind === "dynFrom") return isPlain(value.type) || (value.type.kind === "func" && takerAt(loc)) || isTakenAsData() ? undefined : COPIED;
   if (kind === "dynCheck") return isPlain(part.type) || isTakenAsData() || takerAt(loc) === "ours" ? undefined : COPIED;
   if (kind !== "call" || own.has(callee)) return undefined;

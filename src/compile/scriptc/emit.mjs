@@ -4,6 +4,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { withSuppliedChecks } from "../supplied/abandoning.mjs";
 import { ir, load } from "./compiler.mjs";
+import { partsOf } from "./intermediate.mjs";
 import { needsCore } from "./needs_core.mjs";
 import { request } from "./request.mjs";
 import { LANGUAGES, noteLines } from "./source_lines.mjs";
@@ -56,6 +57,8 @@ function asLlvm(module) {
  * @param {(place: Place) => number | undefined} lineOf
  */
 export async function emit(lowered, dynamic, lineOf) {
+  // scriptc would order strings by their bytes, which puts an emoji after U+FFFF.
+  if (request.mode !== "Stock") for (const part of partsOf(lowered.functions)) if (part.kind === "strCmp") part.utf16 = true;
   const recursive = request.mode === "Stock" ? new Set() : recursiveIn(lowered);
   const hasCore = request.mode !== "Stock" && (request.withCore || recursive.size > 0 || needsCore(lowered));
   let module = hasCore ? withSuppliedChecks(lowered) : lowered;

@@ -5,7 +5,8 @@ import { ts } from "../scriptc/compiler.mjs";
 import { isNodes } from "../typed/border.mjs";
 import { heldBy, isOfKind, kindsOf, PRIMITIVES } from "../typed/kinds.mjs";
 import { callAt, pathOf } from "../typed/names.mjs";
-import { above, declarationOf, hasModifier, isConstant, isFunction, isReason, isReference, isTakenForError, operatorOf, typeOf } from "../typed/program.mjs";
+import { above, checker, declarationOf, hasModifier, isConstant, isFunction, isReason, isReference, isTakenForError, operatorOf, typeOf } from "../typed/program.mjs";
+import { MEMBERS } from "./members.mjs";
 
 /** @typedef {(node: Node, edits: Edits, helper: (name: string) => string) => void} Form */
 
@@ -13,6 +14,7 @@ import { above, declarationOf, hasModifier, isConstant, isFunction, isReason, is
 const CALLBACKS = new Map([["Number", "item"], ["String", "item"], ["console.error", "item: unknown"]]);
 /** scriptc refuses to give these an item of an array, which it takes to be perhaps missing. */
 const TAKE_NO_ITEM = ["Date", "JSON.stringify", "parseFloat", "parseInt"];
+const READS_LIST = /^Array\.(every|filter|find|findIndex|flatMap|forEach|includes|indexOf|join|map|reduce|slice|some)$/;
 
 /** Whether `node` is a promise that an async function returns. @param {Node} node */
 export function isReturnedPromise(node) {
@@ -98,4 +100,23 @@ function listing(node, edits) {
   if ((isFrom || (node.parent && ts.isSpreadElement(node.parent))) && isOfKind(node, "Map") && !isNodes(node)) edits.append(node.end, ".entries()");
 }
 
-export const FORMS = [returnedPromise, libraryCallback, typedReason, arrayPattern, presentItem, itemStep, listing];
+/** scriptc takes a list that is `as const` for a record, which has no methods. @type {Form} */
+function constantList(node, edits) {
+  const { parent } = node;
+  const isRead = parent?.expression === node && (ts.isForOfStatement(parent) || READS_LIST.test(callAt(parent.parent ?? parent)?.name ?? ""));
+  if (!isRead || !isOfKind(node, "tuple") || kindsOf(typeOf(node)).length === 0) return;
+  const [items, cast] = [heldBy(typeOf(node)), ts.isParenthesizedExpression(node) ? node.expression : node];
+  if (!items.flatMap(kindsOf).every((kind) => PRIMITIVES.includes(kind))) return;
+  if (ts.isAsExpression(cast)) edits.replace(cast.type, `(${items.map((item) => checker.typeToString(item)).join(" | ")})[]`);
+  else if (ts.isIdentifier(node)) edits.replace(node, `${startsStatement(node) ? "void " : ""}[${items.map((_, index) => `${node.text}[${index}]`).join(", ")}]`);
+}
+
+/** `console`'s arguments go to what we supply as one array. @type {Form} */
+function printedValues(node, edits) {
+  const use = callAt(node);
+  if (!use?.name.startsWith("console.") || MEMBERS.matching(use).every(({ payload }) => payload.unless?.(use))) return;
+  edits.insert(node.arguments[0].getStart(), "[");
+  edits.append(node.end - 1, "]");
+}
+
+export const FORMS = [constantList, printedValues, returnedPromise, libraryCallback, typedReason, arrayPattern, presentItem, itemStep, listing];

@@ -87,10 +87,10 @@ function line(descriptor: number, values: Primitive[]): string {
   return text;
 }
 
-export function log(...values: Primitive[]): void {
+export function log(values: Primitive[]): void {
   console.log(line(1, values));
 }
 
-export function error(...values: Primitive[]): void {
+export function error(values: Primitive[]): void {
   console.error(line(2, values));
 }
