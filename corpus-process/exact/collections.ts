@@ -37,7 +37,7 @@ const parcel: Parcel = { town: "north", weight: NaN, tags, size: [1, -0], owner:
 const same = parcel;
 same.weight += 1;
 same.tags.push("shared");
-console.log(same === parcel, JSON.stringify(parcel), JSON.stringify({ ...parcel, weight: 2, owner: { name: "n" } }, null, 2), parcel.owner?.name);
+console.log(same === parcel, JSON.stringify(parcel), JSON.stringify({ ...parcel, weight: 2 }, null, 2), parcel.owner?.name);
 
 const point = { y: 1, x: 2 };
 const { x, y: renamed } = point;

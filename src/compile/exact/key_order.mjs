@@ -3,7 +3,6 @@
 /** @import { Types } from "../scriptc/intermediate.mjs" */
 /** @import { Node } from "../typed/program.mjs" */
 import { ts } from "../scriptc/compiler.mjs";
-import { checker, typeOf } from "../typed/program.mjs";
 import { DATA } from "./list/conversions.mjs";
 
 export class KeyOrder {
@@ -20,7 +19,7 @@ export class KeyOrder {
       if (!shape || shape.tuple) continue;
       const isMade = part.kind === "recordLit" || part.kind === "recordClone";
       const isAdded = (part.kind === "recordSet" && this.#optionalKeys(shape).includes(part.field)) || (part.kind === "recordKeySet" && !shape.indexValue);
-      if (isAdded || (isMade && !this.#isInOrder(shape, nodeAt(part.loc)))) this.#disordered.add(id);
+      if (isAdded || (isMade && !this.#isInOrder(shape, part, nodeAt(part.loc)))) this.#disordered.add(id);
     }
   }
 
@@ -30,16 +29,19 @@ export class KeyOrder {
     return fields.filter(isOptional).map((/** @type {{ name: string }} */ { name }) => name);
   }
 
-  /** @type {(shape: any, literal: Node | undefined) => boolean} */
-  #isInOrder(shape, literal) {
+  /** @type {(shape: any, made: Expression, literal: Node | undefined) => boolean} */
+  #isInOrder(shape, made, literal) {
     if (!literal || !ts.isObjectLiteralExpression(literal)) return false;
     /** @type {string[]} */
     const order = shape.declaredOrder ?? shape.fields.map((/** @type {{ name: string }} */ { name }) => name);
     const [first, ...rest] = literal.properties;
     if (first && ts.isSpreadAssignment(first)) {
-      const spread = checker.getPropertiesOfType(typeOf(first.expression)).map((/** @type {{ name: string }} */ { name }) => name);
-      const replaces = (/** @type {Node} */ { name }) => name && spread.includes(name.text) && !this.#optionalKeys(shape).includes(name.text);
-      return spread.length === order.length && spread.every((/** @type {string} */ name) => order.includes(name)) && rest.every(replaces);
+      const replaces = (/** @type {Node} */ { name }) => name && !this.#optionalKeys(shape).includes(name.text);
+      // Only a record of the very same type has the same order.
+      const isCopy = (/** @type {{ name: string, value: Expression }} */ { name, value }) => (
+        value.shapeId === shape.id || rest.some((/** @type {Node} */ each) => each.name.text === name)
+      );
+      return rest.every(replaces) && (made.kind === "recordClone" || (rest.length < order.length && made.fields.every(isCopy)));
     }
     const keys = [...literal.properties].map(({ name }) => name?.text);
     // A dictionary keeps its keys as they came.

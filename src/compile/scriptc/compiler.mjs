@@ -1,5 +1,5 @@
 // The parts of scriptc's compiler that we use. It is installed as published, and publishes no types for them.
-import { enableCompileCache, registerHooks } from "node:module";
+import { registerHooks } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { request } from "./request.mjs";
@@ -9,8 +9,6 @@ import { request } from "./request.mjs";
 /** @typedef {{ kind: string, type: Type, loc: Place, [field: string]: any }} Expression */
 /** @typedef {{ name: string, body: any[], loc: Place, [field: string]: any }} IrFunction */
 /** @typedef {{ functions: IrFunction[], [field: string]: any }} IrModule A whole program in the intermediate form. */
-
-enableCompileCache();
 
 /** @param {string} file Its path in the compiler's `dist`. */
 export const load = (file) => import(pathToFileURL(join(request.compiler, "dist", file)).href);

@@ -10,8 +10,8 @@ import { MEMBERS } from "./members.mjs";
 
 /** @typedef {(node: Node, edits: Edits, helper: (name: string) => string) => void} Form */
 
-/** Functions of the library that are often given as callbacks, with the parameter that they need there. */
-const CALLBACKS = new Map([["Number", "item"], ["String", "item"], ["console.error", "item: unknown"]]);
+/** Functions of the library that are often given as callbacks, each with the argument that it gets for `item`. */
+const CALLBACKS = new Map([["Number", "item"], ["String", "item"], ["console.error", "`${item}`"]]);
 /** scriptc refuses to give these an item of an array, which it takes to be perhaps missing. */
 const TAKE_NO_ITEM = ["Date", "JSON.stringify", "parseFloat", "parseInt"];
 const READS_LIST = /^Array\.(every|filter|find|findIndex|flatMap|forEach|includes|indexOf|join|map|reduce|slice|some)$/;
@@ -52,8 +52,8 @@ function returnedPromise(node, edits, helper) {
 /** @type {Form} */
 function libraryCallback(node, edits) {
   if (!isLibraryCallback(node)) return;
-  edits.insert(node.getStart(), `(${CALLBACKS.get(pathOf(node) ?? "")}) => `);
-  edits.append(node.end, "(item)");
+  edits.insert(node.getStart(), "(item) => ");
+  edits.append(node.end, `(${CALLBACKS.get(pathOf(node) ?? "")})`);
 }
 
 /** scriptc takes a rejection's reason only as `unknown`. @type {Form} */
@@ -77,7 +77,7 @@ function presentItem(node, edits) {
   const isItem = binding && (ts.isParameter(binding) || (ts.isVariableDeclaration(binding) && ts.isForOfStatement(binding.parent.parent)));
   const { parent } = node;
   if (!isItem && !(parent && ts.isElementAccessExpression(node) && isOfKind(node.expression, "Array"))) return;
-  const isRefused = ts.isSpreadElement(parent) || TAKE_NO_ITEM.includes(callAt(parent)?.name ?? "")
+  const isRefused = ts.isSpreadElement(parent) || ts.isThrowStatement(parent) || TAKE_NO_ITEM.includes(callAt(parent)?.name ?? "")
     || (["<", "<=", ">", ">="].includes(operatorOf(parent) ?? "") && isOfKind(node, "string"));
   if (isRefused && !kindsOf(typeOf(node)).some((kind) => ["any", "null", "undefined", "unknown"].includes(kind))) edits.append(node.end, "!");
 }
@@ -119,4 +119,11 @@ function printedValues(node, edits) {
   edits.append(node.end - 1, "]");
 }
 
-export const FORMS = [constantList, printedValues, returnedPromise, libraryCallback, typedReason, arrayPattern, presentItem, itemStep, listing];
+/** scriptc would show how it stores an error that has the type `unknown`. @type {Form} */
+function reportedError(node, edits) {
+  if (!node.parent?.arguments?.includes(node) || !/^console\.(error|warn)$/.test(callAt(node.parent)?.name ?? "") || !isOfKind(node, "unknown")) return;
+  edits.insert(node.getStart(), "`${");
+  edits.append(node.end, "}`");
+}
+
+export const FORMS = [constantList, reportedError, printedValues, returnedPromise, libraryCallback, typedReason, arrayPattern, presentItem, itemStep, listing];
