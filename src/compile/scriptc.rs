@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use procstate::internal::{CacheEntry, Installation, PINNED_NODE, cache_key};
+use procstate::internal::{CacheEntry, Installation, PINNED_NODE, cache_dir, cache_key};
 use serde::{Deserialize, Serialize};
 
 use super::cc::compile_c;
@@ -145,6 +145,7 @@ impl Scriptc {
 
         let mut node = Command::new(&self.node);
         node.arg(scripts()?.join("compile/scriptc/main.mjs")).stdin(File::open(asked)?);
+        node.env("NODE_COMPILE_CACHE", cache_dir()?.join("compiled-compiler"));
         node.env_remove("SCRIPTC_TARGET").env_remove("NODE_OPTIONS");
         let output = node.output().context("cannot start scriptc")?;
         match fs::read(request.work.join("verdict.json")) {

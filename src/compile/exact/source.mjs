@@ -3,7 +3,7 @@
 /** @import { Use } from "../typed/names.mjs" */
 /** @import { Node } from "../typed/program.mjs" */
 /** @import { Breach } from "./rules.mjs" */
-import { locOf, ts } from "../scriptc/compiler.mjs";
+import { ts } from "../scriptc/compiler.mjs";
 import { isLibraryCallback } from "../supplied/forms.mjs";
 import { callTaking, isImportCall, isNodes } from "../typed/border.mjs";
 import { kindsOf, PRIMITIVES } from "../typed/kinds.mjs";
@@ -100,7 +100,8 @@ export function checkSource() {
   /** @type {Complaint[]} */
   const complaints = allCode().flatMap((node) => {
     const { what, why, node: place = node } = checkUse(node) ?? checkSyntax(node) ?? checkOperator(node) ?? checkBorder(node) ?? {};
-    return what ? [{ loc: locOf(place), message: `${what.replace(/\s+/g, " ")} is not exact when compiled${why ? `: ${why}` : ""}` }] : [];
+    const loc = what && { file: place.getSourceFile().fileName, start: place.getStart(), end: place.end };
+    return loc ? [{ loc, message: `${what.replace(/\s+/g, " ")} is not exact when compiled${why ? `: ${why}` : ""}` }] : [];
   });
   return { complaints, entries: [...met] };
 }

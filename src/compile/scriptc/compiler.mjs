@@ -13,17 +13,24 @@ import { request } from "./request.mjs";
 /** @param {string} file Its path in the compiler's `dist`. */
 export const load = (file) => import(pathToFileURL(join(request.compiler, "dist", file)).href);
 
-// The one class that `patches.mjs` needs and scriptc does not export.
-const exporting = registerHooks({
-  load(url, context, next) {
-    const loaded = next(url, context);
-    return url.endsWith("/backend/llvm/emitter.js") ? { ...loaded, source: `${loaded.source}\nexport { LlEmitter };` } : loaded;
-  },
-});
-// Its modules import each other in circles, so they must start from their usual end.
-export const { ir, loadFfiProfile, renderDiagnostics, validateModule } = await load("index.js");
-exporting.deregister();
-export const { Lowerer, lowerToIr } = await load("frontend/lowering/lowerer.js");
-export const { checkPreflight, loadProgram, locOf } = await load("frontend/program.js");
 /** TypeScript's syntax and checker. */
 export const ts = await load("frontend/ts7/adapter.js");
+
+/** These are there once `loadLowering` has run. @type {any} */
+export let checkPreflight, ir, loadFfiProfile, loadProgram, locOf, Lowerer, lowerToIr, renderDiagnostics, validateModule;
+
+/** The rest of the compiler takes longer to load than a program takes to check, and most that fail never need it. */
+export async function loadLowering() {
+  // The one class that `patches.mjs` needs and scriptc does not export.
+  const exporting = registerHooks({
+    load(url, context, next) {
+      const loaded = next(url, context);
+      return url.endsWith("/backend/llvm/emitter.js") ? { ...loaded, source: `${loaded.source}\nexport { LlEmitter };` } : loaded;
+    },
+  });
+  // Its modules import each other in circles, so they must start from their usual end.
+  ({ ir, loadFfiProfile, renderDiagnostics, validateModule } = await load("index.js"));
+  exporting.deregister();
+  ({ Lowerer, lowerToIr } = await load("frontend/lowering/lowerer.js"));
+  ({ checkPreflight, loadProgram, locOf } = await load("frontend/program.js"));
+}

@@ -8,20 +8,18 @@ import { checkSource } from "../exact/source.mjs";
 import { rewrite } from "../supplied/rewrite.mjs";
 import { filesInNode, holdsNodeValues } from "../typed/border.mjs";
 import { ownFiles, useProgram } from "../typed/program.mjs";
-import { checkPreflight, loadFfiProfile, lowerToIr, validateModule } from "./compiler.mjs";
-import { emit } from "./emit.mjs";
+import { checkPreflight, loadFfiProfile, loadLowering, lowerToIr, validateModule } from "./compiler.mjs";
 import { Findings } from "./findings.mjs";
-import { applyPatches } from "./patches.mjs";
 import { request } from "./request.mjs";
-import { ISLAND, leaveToNode, readProgram, rewritten } from "./sources.mjs";
+import { ISLAND, leaveToNode, readForLowering, readTypes, rewritten } from "./sources.mjs";
 
 /** @typedef {{ Unfit: Finding } | { Compiled: object }} Verdict */
 
 const isStock = request.mode === "Stock";
-if (!isStock) applyPatches();
-let loaded = readProgram();
+/** @type {any} */
+let loaded = readTypes();
 
-/** Puts in what we supply, and has `loaded` show the result. @param {Findings} findings */
+/** Puts in what we supply. @param {Findings} findings */
 function supply(findings) {
   for (const file of ownFiles().filter((each) => !filesInNode().includes(each))) {
     const edits = rewrite(file);
@@ -29,12 +27,16 @@ function supply(findings) {
     findings.edits.set(file.fileName, edits);
     rewritten.set(file.fileName, edits.applyTo(file.text));
   }
-  if (rewritten.size > 0) {
-    loaded.dispose();
-    loaded = readProgram();
-    useProgram(loaded.program);
-  }
-  leaveToNode(filesInNode());
+}
+
+/** Has `loaded` be the program as scriptc is to see it. */
+async function readAgain() {
+  loaded.dispose();
+  await loadLowering();
+  if (!isStock) (await import("./patches.mjs")).applyPatches();
+  loaded = await readForLowering();
+  useProgram(loaded.program);
+  if (!isStock) leaveToNode(filesInNode());
 }
 
 /** @param {boolean} dynamic */
@@ -53,11 +55,11 @@ function lower(dynamic) {
 async function compile() {
   useProgram(loaded.program);
   const [findings, dynamic] = [new Findings(ownFiles()), holdsNodeValues()];
-  const inSource = isStock ? { complaints: [], entries: [] } : checkSource();
-  const inexact = inSource.complaints.map((complaint) => findings.of(complaint));
+  const inexact = (isStock ? [] : checkSource().complaints).map((complaint) => findings.of(complaint));
   if (request.mode === "Exact" && inexact.length > 0) return { Unfit: inexact[0] };
 
   if (!isStock) supply(findings);
+  await readAgain();
   const { module, refusals } = lower(dynamic);
   if (refusals.length > 0) return { Unfit: findings.refusal(refusals) };
   const { crossings, others } = isStock ? { crossings: [], others: [] } : checkLowered(module);
@@ -65,7 +67,8 @@ async function compile() {
   inexact.push(...others.map((complaint) => findings.of(complaint)));
   if (request.mode === "Exact" && inexact.length > 0) return { Unfit: inexact[0] };
 
-  return { Compiled: { ...await emit(module, dynamic, (place) => findings.lineOf(place)), inexact, entries: inSource.entries } };
+  const { emit } = await import("./emit.mjs");
+  return { Compiled: { ...await emit(module, dynamic, (place) => findings.lineOf(place)), inexact } };
 }
 
 try {

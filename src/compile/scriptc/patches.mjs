@@ -26,7 +26,7 @@ const { NpmGraphBuilder } = await load("frontend/npm.js");
 const PATCHES = [
   {
     on: ts.Ts7Host, method: "createProgram", why: "every program gets the same settings, and the types of Node 24",
-    run: (_, own, roots, options, ...rest) => own(...withOurSettings(roots, options), ...rest),
+    run: (_, own, roots, _options, ...rest) => own(...withOurSettings(roots), ...rest),
   },
   {
     on: ts.Ts7Program, method: "getSemanticDiagnostics", why: "what runs in Node needs no types",

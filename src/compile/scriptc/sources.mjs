@@ -1,18 +1,28 @@
 // What scriptc reads: the program's files where they are, with our settings and Node's types. Nothing
 // is written to the project, and it needs no `tsconfig.json` or `@types/node`.
+import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { load, loadProgram } from "./compiler.mjs";
+import { load, loadProgram, ts } from "./compiler.mjs";
 import { request } from "./request.mjs";
 
-const { fallbackDtsPath, isNodeTypesPath } = await load("frontend/dts-paths.js");
-const { setProjectPathMappings } = await load("frontend/resolve.js");
+const { ambientDtsPath, fallbackDtsPath, isNodeTypesPath, overridesDtsPath } = await load("frontend/dts-paths.js");
 const { registerWorkspacePackage } = await load("frontend/workspace-registry.js");
 
 export const SUPPLIED = join(import.meta.dirname, "../supplied");
 export const ISLAND = join(import.meta.dirname, "../../scriptc/island/island.ts");
 const OWN_SPECIFIERS = { "#island": [ISLAND] };
-/** The project's own settings count only for how a specifier finds its file. */
-const KEPT_OPTIONS = ["target", "module", "moduleResolution", "moduleDetection", "lib", "allowImportingTsExtensions", "allowJs", "checkJs", "resolveJsonModule", "noEmit"];
+/** No setting of the project's counts: Node has none either. */
+const SETTINGS = {
+  target: ts.ScriptTarget.ESNext,
+  module: ts.ModuleKind.ESNext,
+  moduleResolution: ts.ModuleResolutionKind.Bundler,
+  moduleDetection: ts.ModuleDetectionKind.Force,
+  lib: ["lib.es2025.d.ts", "lib.esnext.disposable.d.ts"],
+  ...Object.fromEntries(["allowImportingTsExtensions", "allowJs", "checkJs", "noEmit", "resolveJsonModule", "skipLibCheck", "strict"].map((name) => [name, true])),
+  types: [],
+  typeRoots: [dirname(request.nodeTypes)],
+  paths: OWN_SPECIFIERS,
+};
 /** TypeScript's errors for a package with no types, and for its callbacks' parameters. Those values stay Node's. */
 const UNTYPED = [7006, 7016, 7031];
 
@@ -24,24 +34,18 @@ export const isOurs = (file) => file.startsWith(`${SUPPLIED}/`) || file === ISLA
 
 /** @type {(text: string, path: string) => string} */
 export function asRead(text, path) {
+  // Four fifths of Node's types are comments.
+  if (path.startsWith(`${request.nodeTypes}/`)) return text.replace(/^ *\/\*\*[^]*?\*\/\n/gm, "");
   // Node skips a byte order mark everywhere, and scriptc only in sources.
   const clean = rewritten.get(path) ?? text.replace(/^\uFEFF/, "");
   // A rewritten file has imports, which scriptc does not allow in CommonJS.
   return path.endsWith("/package.json") && !path.includes("/node_modules/") ? clean.replace(/("type"\s*:\s*)"commonjs"/, '$1"module"') : clean;
 }
 
-/** @type {(roots: string[], options: any) => [string[], object]} */
-export function withOurSettings(roots, options) {
+/** @type {(roots: string[]) => [string[], object]} */
+export function withOurSettings(roots) {
   const own = roots.filter((root) => root !== fallbackDtsPath() && !isNodeTypesPath(root));
-  return [[...own, join(request.nodeTypes, "index.d.ts")], {
-    ...Object.fromEntries(KEPT_OPTIONS.map((name) => [name, options[name]])),
-    strict: true,
-    skipLibCheck: true,
-    allowSyntheticDefaultImports: true,
-    types: [],
-    typeRoots: [dirname(request.nodeTypes)],
-    paths: OWN_SPECIFIERS,
-  }];
+  return [[...own, join(request.nodeTypes, "index.d.ts")], SETTINGS];
 }
 
 /** @param {{ fileName: string }} file */
@@ -54,8 +58,16 @@ export function typeErrors(program, errorsIn) {
   return files.flatMap((/** @type {string} */ fileName) => errorsIn({ fileName })).filter((/** @type {any} */ { code }) => !UNTYPED.includes(code));
 }
 
-/** Reads the program, as rewritten so far. The caller disposes of the result. */
-export function readProgram() {
+/** Reads these modules as they are written, for their types. The caller disposes of the result. @param {string[]} [modules] */
+export function readTypes(modules = request.modules) {
+  const readFile = (/** @type {string} */ path) => (/\.ts$/.test(path) && path.startsWith(request.nodeTypes) ? asRead(readFileSync(path, "utf8"), path) : undefined);
+  const host = new ts.Ts7Host({ cwd: dirname(request.entry), fsShadow: { readFile, hideFile: () => false } });
+  return { program: host.createProgram(...withOurSettings([...modules, ambientDtsPath(), overridesDtsPath()])), dispose: () => host.close() };
+}
+
+/** Has scriptc read the program, as it is rewritten. The caller disposes of the result. @returns {Promise<any>} */
+export async function readForLowering() {
+  const { setProjectPathMappings } = await load("frontend/resolve.js");
   const loaded = loadProgram(request.entry);
   if (request.mode === "Stock") return loaded;
   loaded.configDiags.length = 0;
