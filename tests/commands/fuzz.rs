@@ -105,3 +105,11 @@ fn a_compiled_divergence_is_shrunk_and_saved_as_a_program_of_its_own() {
     assert!(source.contains("queueMicrotask(") && !source.contains("argv"), "{source}");
     procstate().arg("check").arg(found["path"].as_str().unwrap()).run().exits(0);
 }
+
+#[test]
+fn a_seeded_batch_of_programs_about_values_matches_node_wherever_each_runs() {
+    let scratch = Scratch::new();
+    let report = fuzz(&scratch, &["--values", "--cases", "8", "--json"]).run().exits(0).json();
+    assert_eq!(report["matched"], 8, "{report}");
+    assert!((1..8).contains(&report["compiled"].as_u64().unwrap()), "{report}");
+}

@@ -6,6 +6,7 @@ mod report;
 mod sample;
 pub mod scenarios;
 mod trial;
+mod values;
 
 use std::fs;
 use std::path::PathBuf;
@@ -22,6 +23,7 @@ use compiled::CompiledBench;
 use report::{Report, Saved};
 use scenarios::ScenarioBench;
 use trial::{Bench, Finding, Trial};
+use values::ValuesBench;
 
 const AFTER_HELP: &str = "\
 Exits 0 when all agree, 1 on a divergence, and 2 on a usage or set-up error or when nothing could be compared.
@@ -29,6 +31,7 @@ Exits 0 when all agree, 1 on a divergence, and 2 on a usage or set-up error or w
 Examples:
   procstate fuzz --seed 1 --cases 500
   procstate fuzz --compiled --cases 200
+  procstate fuzz --values --cases 50
   procstate fuzz --seed 7 --cases 5000 --stop-after 10 --out found --json
   procstate fuzz --seed 7 --from 417 --cases 1 --keep";
 
@@ -36,9 +39,12 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// Generate TypeScript and build it with scriptc, in place of scenarios
+    /// Generate TypeScript about signals, jobs and stdio, and build it with --compiled, in place of scenarios
     #[arg(long)]
     compiled: bool,
+    /// Generate TypeScript about values, and let the build decide where it runs
+    #[arg(long, conflicts_with = "compiled")]
+    values: bool,
     /// The same seed gives the same cases
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -74,6 +80,8 @@ pub fn main(args: Args) -> Result<Status> {
     let runner = Runner::new(args.limit)?;
     let report = if args.compiled {
         run(&CompiledBench::new(&runner)?, &args, &runner)?
+    } else if args.values {
+        run(&ValuesBench::new(&runner)?, &args, &runner)?
     } else {
         run(&ScenarioBench::new(&runner)?, &args, &runner)?
     };
@@ -113,12 +121,13 @@ fn run(bench: &impl Bench, args: &Args, runner: &Runner) -> Result<Report> {
 }
 
 fn record(trial: Trial, args: &Args, report: &mut Report, progress: &ProgressBar) -> Result<()> {
-    let Trial { case, generated, finding } = trial;
+    let Trial { case, generated, finding, is_compiled } = trial;
     let stem = format!("fuzz-{}-{case}", args.seed);
     if args.keep && !matches!(finding, Finding::Diverged(_)) {
         generated.save(&args.out, &stem)?;
     }
     report.count(&generated.kinds);
+    report.compiled += u64::from(is_compiled);
     match finding {
         Finding::Matched => report.matched += 1,
         Finding::NodeVaries => report.node_varies.push(case),

@@ -56,6 +56,7 @@ impl fmt::Display for Saved {
 
 pub struct Report {
     pub matched: u64,
+    pub compiled: u64,
     pub node_varies: Vec<u64>,
     pub divergences: Vec<Saved>,
     seed: u64,
@@ -70,6 +71,7 @@ impl Report {
     pub fn new(seed: u64, node_version: &str, kinds: &[&'static str]) -> Self {
         Self {
             matched: 0,
+            compiled: 0,
             node_varies: Vec::new(),
             divergences: Vec::new(),
             seed,
@@ -104,6 +106,7 @@ impl Report {
             "seed": self.seed,
             "cases": self.cases,
             "matched": self.matched,
+            "compiled": self.compiled,
             "node_varies": self.node_varies,
             "divergences": self.divergences.iter().map(Saved::document).collect::<Value>(),
             "steps": self.steps,
@@ -133,6 +136,9 @@ impl fmt::Display for Report {
             f,
             "\n{style}{matched} matched, {diverged} diverged, {varied} on which Node varies{style:#}"
         )?;
+        if self.compiled > 0 {
+            writeln!(f, "{} of the {cases} programs were compiled", self.compiled)?;
+        }
         let (seconds, rate) = (self.time.as_secs_f64(), self.cases_per_second());
         write!(
             f,

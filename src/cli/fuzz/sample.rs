@@ -6,10 +6,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::support::files::replace;
+
 #[derive(Clone)]
 pub struct Sample {
     /// Each file's ending and text. The first is the one to give `check`.
     pub files: Vec<(&'static str, String)>,
+    /// Files that many samples share, each with its path from their folder.
+    pub beside: &'static [(&'static str, &'static str)],
     /// The kind of each of its steps.
     pub kinds: Vec<&'static str>,
 }
@@ -17,6 +21,9 @@ pub struct Sample {
 impl Sample {
     /// Saves under the first free name, as the user may have edited an earlier finding. Returns the first file.
     pub fn save(&self, folder: &Path, stem: &str) -> Result<PathBuf> {
+        for (path, text) in self.beside.iter().filter(|(path, _)| !folder.join(path).exists()) {
+            replace(&folder.join(path), text.as_bytes())?;
+        }
         let mut name = stem.to_owned();
         for copy in 2.. {
             if self.save_as(folder, &name)? {
@@ -54,7 +61,7 @@ mod tests {
         let read = |name: &str| fs::read_to_string(folder.path().join(name)).ok();
         fs::write(folder.path().join("found.ts"), "edited").unwrap();
         let files = vec![(".case.toml", "steps".to_owned()), (".ts", "code".to_owned())];
-        let saved = Sample { files, kinds: Vec::new() }.save(folder.path(), "found").unwrap();
+        let saved = Sample { files, beside: &[], kinds: Vec::new() }.save(folder.path(), "found").unwrap();
         assert_eq!(saved, folder.path().join("found.2.case.toml"));
         let texts = ["found.case.toml", "found.ts", "found.2.ts"].map(read);
         assert_eq!(texts, [None, Some("edited".to_owned()), Some("code".to_owned())]);

@@ -1,4 +1,4 @@
-//! What both kinds of generated case share: how a mismatch is confirmed, and what was found.
+//! What all kinds of generated case share: how a mismatch is confirmed, and what was found.
 
 use std::ops::Range;
 use std::path::Path;
@@ -30,6 +30,7 @@ pub struct Trial {
     pub case: u64,
     pub generated: Sample,
     pub finding: Finding,
+    pub is_compiled: bool,
 }
 
 pub enum Finding {

@@ -43,7 +43,7 @@ impl<'a> CompiledBench<'a> {
             Ok(source::sample(&shrink(program.clone(), prepare)?))
         };
         let finding = sides.compare(runner, &generated, again, shrunk)?;
-        Ok(Trial { case, generated, finding })
+        Ok(Trial { case, generated, finding, is_compiled: true })
     }
 }
 
@@ -76,7 +76,8 @@ impl Batch {
         let scratch = runner.scratch()?;
         let file = scratch.path().join("batch.ts");
         fs::write(&file, source::batch(&programs))?;
-        Ok(Self { programs, binary: crate::cases::binary::binary(&file, runner, scratch.path())?, scratch })
+        let binary = crate::cases::binary::build(&["--compiled"], &file, runner, scratch.path())?.program;
+        Ok(Self { programs, binary, scratch })
     }
 
     /// Node runs the program as it would be saved, so that it need not read the whole batch.

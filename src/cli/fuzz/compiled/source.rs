@@ -4,6 +4,8 @@ use super::generate::MAX_NESTING;
 use super::program::{Program, Statement};
 use crate::cli::fuzz::sample::Sample;
 
+const MARK: &str = "// procstate: compiled it tests the adapter\n";
+
 /// Each is part of a file only if the name before it is.
 const DECLARATIONS: [(&str, &str); 8] = [
     ("spawn(", r#"import { spawn } from "node:child_process";"#),
@@ -26,8 +28,8 @@ function afterQueues(next: () => void, turns: number = TURNS): void {
   setImmediate(() => { if (turns > 0) afterQueues(next, turns - 1); else next(); });
 }"#,
     ),
-    // With no listener at all, a binary would be linked without procstate.
-    ("", "\nprocess.on(\"exit\", (code) => console.log(\"exit with \" + code));\n"),
+    // With no import or export, Node would run the file as CommonJS.
+    ("", "export {};\nprocess.on(\"exit\", (code) => console.log(\"exit with \" + code));\n"),
 ];
 
 /// The program by itself, with its case file.
@@ -36,7 +38,11 @@ pub fn sample(program: &Program) -> Sample {
     let steps: String = script.steps.iter().map(|step| format!("  {{ {step} }},\n")).collect();
     let case_file = format!("version = 1\nterminal = {}\nsteps = [\n{steps}]\n", script.terminal);
     let source = with_declarations(&format!("{}{}();\n", functions(program, ""), first_stage(program, "")));
-    Sample { files: vec![(".case.toml", case_file), (".ts", source)], kinds: program.kinds() }
+    Sample {
+        files: vec![(".case.toml", case_file), (".ts", format!("{MARK}{source}"))],
+        beside: &[],
+        kinds: program.kinds(),
+    }
 }
 
 /// One program that runs the one of these whose index is its first argument.

@@ -46,7 +46,7 @@ impl<'a> ScenarioBench<'a> {
         };
         let finding =
             self.sides(&scenario, folder)?.compare(self.runner, &generated, without_snapshot, shrunk)?;
-        Ok(Trial { case, generated, finding })
+        Ok(Trial { case, generated, finding, is_compiled: false })
     }
 
     /// Node's side starts from the snapshot.
@@ -76,5 +76,5 @@ impl Bench for ScenarioBench<'_> {
 }
 
 fn sample(scenario: &Scenario) -> Sample {
-    Sample { files: vec![(scenario::EXTENSION, scenario.to_string())], kinds: scenario.kinds() }
+    Sample { files: vec![(scenario::EXTENSION, scenario.to_string())], beside: &[], kinds: scenario.kinds() }
 }
