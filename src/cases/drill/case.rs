@@ -13,6 +13,7 @@ use crate::cases::runner::{Invocation, Port, Request, Step, executable_in, quote
 const START_LIMIT: Duration = Duration::from_secs(60);
 
 /// What the user asked for.
+#[derive(Clone)]
 pub struct Order {
     pub command: Vec<String>,
     pub grace: Duration,

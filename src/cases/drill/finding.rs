@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::case::DrillCase;
 use super::list::{Drill, TURNED_AWAY};
-use super::survey::Service;
+use super::survey::{Http, Service};
 use crate::cases::diff::{latest_output, left_running, listed_sleeps};
 use crate::cases::runner::{End, Moment, NoNamespace, Outcome, Runner, Step, Stuck};
 
@@ -62,6 +62,13 @@ impl Drill {
                 }
                 outcome => outcome?,
             };
+            if self == Self::Request
+                && was_answered_before_the_signal(&outcome)
+                && let Ok(http @ Http { is_slow: true, .. }) = &service.http
+            {
+                let http = Ok(Http { is_slow: false, ..http.clone() });
+                return self.play(&Service { http, ..service.clone() }, runner);
+            }
             if expect.is_met_by(&outcome) {
                 passed = Some(outcome);
                 continue;
@@ -95,12 +102,7 @@ impl Drill {
         let summary = match (self, &service.http, run.record.answers.first()) {
             (Self::Request, Ok(http), Some((_, answer))) => {
                 let (request, status) = (http.request.line(), answer.status);
-                if answer.at < run.record.signals[0].1 {
-                    return (
-                        Grade::Skipped,
-                        format!("{request} was answered before the signal could be sent"),
-                    );
-                } else if status == TURNED_AWAY && http.status != TURNED_AWAY {
+                if status == TURNED_AWAY && http.status != TURNED_AWAY {
                     format!("{request} was turned away with a whole {status}")
                 } else {
                     format!("{request} got its whole answer, {status}")
@@ -134,4 +136,10 @@ impl Drill {
             _ => format!("it {}", run.end),
         }
     }
+}
+
+/// Then the request was not slow enough, and the run has tested nothing.
+fn was_answered_before_the_signal(run: &Outcome) -> bool {
+    let first = run.record.answers.first().zip(run.record.signals.first());
+    first.is_some_and(|((_, answer), (_, signalled))| answer.at < *signalled)
 }

@@ -7,7 +7,7 @@ use nix::sys::signal::Signal;
 
 use super::case::{DrillCase, Order};
 use crate::cases::diff::latest_output;
-use crate::cases::runner::{End, Outcome, Port, Recipient, Request, Response, Runner, Step};
+use crate::cases::runner::{End, Outcome, PLACEHOLDER, Port, Recipient, Request, Response, Runner, Step};
 
 /// A command that has been idle for this long with no port open is a worker.
 const WAIT_FOR_A_PORT: Duration = Duration::from_secs(3);
@@ -23,6 +23,7 @@ const SLOW_WORK: Duration = Duration::from_secs(1);
 const TIME_TO_STOP: Duration = Duration::from_secs(1);
 pub const REQUEST_NAME: &str = "request";
 
+#[derive(Clone)]
 pub struct Service {
     pub order: Order,
     /// `None` for a worker.
@@ -35,6 +36,7 @@ pub struct Service {
     pub http: Result<Http, String>,
 }
 
+#[derive(Clone)]
 pub struct Http {
     pub request: Request,
     pub status: u16,
@@ -56,8 +58,8 @@ impl Service {
             let http = Err("it listens on no port that loopback reaches".to_owned());
             return Ok(Self { order, port: None, number: None, start, http });
         }
-        let candidates =
-            if order.port.is_some() { vec![port] } else { (0..ports.len()).map(Port::Listener).collect() };
+        let is_chosen = order.port.is_some() || order.command.iter().any(|word| word.contains(PLACEHOLDER));
+        let candidates = if is_chosen { vec![port] } else { (0..ports.len()).map(Port::Listener).collect() };
         let mut asked = Vec::new();
         for port in candidates {
             let (outcome, http) = ask(&order, port.clone(), runner)?;

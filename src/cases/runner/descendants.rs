@@ -1,5 +1,8 @@
 //! What `/proc` says of a program and its descendants.
 
+use nix::errno::Errno;
+use nix::sys::signal::kill;
+use nix::unistd::Pid;
 use procfs::process::{Process, Stat, StatFlags};
 
 /// The names of all that still runs below `ancestor`, sorted.
@@ -40,7 +43,11 @@ pub fn are_busy(ancestor: u32) -> bool {
 /// True from the moment that it begins to exit, which is before its parent hears of it.
 pub fn has_ended(pid: i32) -> bool {
     let is_exiting = |thread: Stat| thread.flags & StatFlags::PF_EXITING.bits() != 0;
-    Process::new(pid).iter().flat_map(threads).all(is_exiting)
+    match Process::new(pid) {
+        Ok(process) => threads(&process).all(is_exiting),
+        // A system may hide other users' processes, such as `sudo`.
+        Err(_) => kill(Pid::from_raw(pid), None) == Err(Errno::ESRCH),
+    }
 }
 
 fn threads(process: &Process) -> impl Iterator<Item = Stat> {

@@ -201,6 +201,8 @@ impl<'a> Player<'a> {
     }
 
     fn signal(&mut self, signal: Signal, recipient: Recipient, run: &Connection) {
+        // So that an answer which has come counts as earlier than the signal.
+        self.client.pump(run.started);
         self.record.signals.push((signal, run.started.elapsed()));
         run.signal(signal, recipient);
     }
