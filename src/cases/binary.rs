@@ -13,15 +13,10 @@ const BUILD_TIME_LIMIT: Duration = Duration::from_secs(600);
 
 /// Builds `file` in the folder `scratch`. The program's own folder is not written to.
 pub fn binary(file: &Path, runner: &Runner, scratch: &Path) -> Result<PathBuf> {
-    binary_with(&[], file, runner, scratch)
+    Ok(build(&[], file, runner, scratch)?.program)
 }
 
-/// As [`binary`], with further flags of `procstate build`.
-pub fn binary_with(flags: &[&str], file: &Path, runner: &Runner, scratch: &Path) -> Result<PathBuf> {
-    Ok(build(flags, file, runner, scratch)?.program)
-}
-
-/// As [`binary_with`], ready to start and with the place where the program runs.
+/// As [`binary`] with these flags of `procstate build`, ready to start and with the place where it runs.
 pub fn build(flags: &[&str], file: &Path, runner: &Runner, scratch: &Path) -> Result<Invocation> {
     let binary = scratch.join(NAME);
     // As a process of the runner's, the compiler and its temporary files do not outlive Ctrl-C.

@@ -81,6 +81,13 @@ impl Definition {
         }
     }
 
+    /// What a report calls the program or the command.
+    pub fn name(&self) -> String {
+        let (Target::Program(Program { path, .. }) | Target::Command(path)) = &self.target;
+        let first = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        [&[first], &self.args[..]].concat().join(" ")
+    }
+
     pub fn marks(&self) -> Result<Marks> {
         self.program().map_or(Ok(Marks::default()), Program::marks)
     }

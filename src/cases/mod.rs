@@ -5,6 +5,7 @@
 
 pub mod binary;
 mod bless;
+mod cause;
 mod definition;
 mod diff;
 mod discover;
@@ -26,6 +27,7 @@ mod uncaught;
 mod verdict;
 
 pub use bless::bless;
+pub use cause::Diagnosis;
 pub use definition::{Definition, Oracle, Plan};
 pub use diff::{describe_difference, describe_shortfall, describe_unfinished, listed_sleeps};
 pub use discover::{Case, discover};

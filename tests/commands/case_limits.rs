@@ -19,6 +19,22 @@ fn a_files_timeout_takes_the_place_of_the_flags() {
 }
 
 #[test]
+fn a_time_out_gives_what_held_the_program() {
+    let program = "process.on('SIGTERM', () => {});\nsetInterval(() => {}, 1000);\nconsole.log('ready')";
+    for start in ["program = 'a.cjs'", "command = ['node', 'a.cjs']"] {
+        let case = format!("version = 2\n{start}\n{TERMINATED}\nexpect.within = 500");
+        let folder = folder_of(&[("a.cjs", program), ("a.case.toml", &case)]);
+        let report =
+            check(&folder, &[".", "--json"]).env("PATH", crate::path_with_node()).run().exits(1).json();
+        let case = &report["cases"][0];
+        assert!(
+            case["cause"].is_object() && case["details"].as_str().unwrap().contains("a.cjs:2"),
+            "{case:#}"
+        );
+    }
+}
+
+#[test]
 fn within_counts_from_the_first_signal() {
     let case = |within| format!("{TERMINATED}\nexpect.within = {within}");
     check(&shell_case("echo ready; exec sleep 600", &case(60_000)), &["."]).run().exits(0);

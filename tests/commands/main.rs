@@ -16,6 +16,7 @@ mod check_reports;
 mod check_runtimes;
 mod check_verdicts;
 mod doctor;
+mod drill;
 mod fuzz;
 mod help;
 mod run;

@@ -8,8 +8,9 @@ use anyhow::Result;
 use super::case::DrillCase;
 use super::list::{Drill, TURNED_AWAY};
 use super::survey::{Http, Service};
+use crate::cases::cause::Diagnosis;
 use crate::cases::diff::{latest_output, left_running, listed_sleeps};
-use crate::cases::runner::{End, Moment, NoNamespace, Outcome, Runner, Step, Stuck};
+use crate::cases::runner::{End, Invocation, Moment, NoNamespace, Outcome, Runner, Step, Stuck};
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -25,12 +26,13 @@ pub struct Finding {
     pub summary: String,
     /// The first run that failed.
     pub failure: Option<Outcome>,
+    pub diagnosis: Option<Diagnosis>,
     case: Option<DrillCase>,
 }
 
 impl Finding {
     fn new(grade: Grade, summary: String, case: Option<DrillCase>) -> Self {
-        Self { grade, summary, failure: None, case }
+        Self { grade, summary, failure: None, diagnosis: None, case }
     }
 
     /// The drill as a case file, unless it cannot be played here. `folder` leads from there to ours.
@@ -38,10 +40,16 @@ impl Finding {
         self.case.as_ref().map(|case| case.text(folder))
     }
 
-    /// What the service printed in the run that failed, made harmless.
-    pub fn output(&self) -> Vec<String> {
-        let printed = self.failure.iter().filter(|run| !run.stdout.is_empty() || !run.stderr.is_empty());
-        printed.flat_map(latest_output).collect()
+    /// The cause of a failure, or else what the service printed, made harmless.
+    pub fn details(&self) -> Vec<String> {
+        let Some((run, diagnosis)) = self.failure.as_ref().zip(self.diagnosis.as_ref()) else {
+            return Vec::new();
+        };
+        // Only a program's own words tell why it chose to fail.
+        let chose_to_fail =
+            matches!(run.end, End::Exited(1..=128)) && !(run.stdout.is_empty() && run.stderr.is_empty());
+        let needs_output = diagnosis.kind().is_none_or(|kind| chose_to_fail && kind != "uncaught");
+        [diagnosis.lines(), if needs_output { latest_output(run) } else { Vec::new() }].concat()
     }
 }
 
@@ -52,6 +60,7 @@ impl Drill {
             Err(reason) => return Ok(Finding::new(Grade::Skipped, reason, None)),
         };
         let (invocation, expect) = (case.invocation()?, case.definition()?.expect.unwrap_or_default());
+        let invocation = Invocation { ignores_descendants: self == Self::Start, ..invocation };
         let spread = invocation.moments();
         let once = [(Moment::default(), Duration::ZERO)];
         let (mut passed, mut failure, mut failed_at) = (None, None, Vec::new());
@@ -90,7 +99,13 @@ impl Drill {
         if !spread.is_empty() {
             summary += &format!(", when signalled {} into its start", listed_sleeps(&failed_at));
         }
-        Ok(Finding { failure: Some(failure), ..Finding::new(Grade::Failed, summary, Some(case)) })
+        let diagnosis =
+            Diagnosis::of(&failure, &invocation.at(failed_at[0].0), &service.order.name(), runner)?;
+        Ok(Finding {
+            failure: Some(failure),
+            diagnosis: Some(diagnosis),
+            ..Finding::new(Grade::Failed, summary, Some(case))
+        })
     }
 
     fn success(self, service: &Service, run: &Outcome, moments: usize) -> (Grade, String) {

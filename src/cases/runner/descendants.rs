@@ -5,10 +5,12 @@ use nix::sys::signal::kill;
 use nix::unistd::Pid;
 use procfs::process::{Process, Stat, StatFlags};
 
+use crate::observe;
+
 /// The names of all that still runs below `ancestor`, sorted.
 pub fn names(ancestor: u32) -> Vec<String> {
     let name = |process: &Process| {
-        let name = process.stat().ok().filter(|stat| stat.state != 'Z')?.comm;
+        let name = process.stat().ok()?.comm;
         // Node names its process after its first thread.
         let executable = || Some(process.exe().ok()?.file_name()?.to_string_lossy().into_owned());
         Some(name.ends_with("MainThread").then(executable).flatten().unwrap_or(name))
@@ -20,19 +22,10 @@ pub fn names(ancestor: u32) -> Vec<String> {
 
 /// Parents come before their children.
 pub fn below(ancestor: u32) -> Vec<Process> {
-    let mut pids = children(ancestor);
-    let mut next = 0;
-    while let Some(&pid) = pids.get(next) {
-        pids.extend(children(pid));
-        next += 1;
-    }
-    pids.into_iter().filter_map(|pid| Process::new(pid.cast_signed()).ok()).collect()
-}
-
-/// A process that ends meanwhile has none.
-pub fn children(pid: u32) -> Vec<u32> {
-    let threads = Process::new(pid.cast_signed()).and_then(|process| process.tasks());
-    threads.into_iter().flatten().flatten().flat_map(|thread| thread.children().unwrap_or_default()).collect()
+    observe::descendants(ancestor)
+        .into_iter()
+        .filter_map(|pid| Process::new(pid.cast_signed()).ok())
+        .collect()
 }
 
 /// Whether any thread below `ancestor` is running, or waits only for a processor or a disk.

@@ -27,6 +27,8 @@ pub struct Invocation {
     pub timeout: Option<Duration>,
     /// It is killed if it still runs this long after the first signal.
     pub within: Option<Duration>,
+    /// What outlives it is killed at once, and not given time to follow.
+    pub ignores_descendants: bool,
     /// For a binary that we built.
     pub place: Option<Place>,
 }
@@ -48,6 +50,13 @@ impl Invocation {
     pub fn env(mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> Self {
         self.env.push((name.as_ref().into(), value.as_ref().into()));
         self
+    }
+
+    /// The same run, with `words` in front of its command.
+    pub(super) fn behind(&self, mut words: Vec<OsString>) -> Self {
+        words.push(self.program.clone().into());
+        words.extend_from_slice(&self.args);
+        Self { program: words.remove(0).into(), args: words, ..self.clone() }
     }
 
     pub fn at(&self, moment: Moment) -> Self {

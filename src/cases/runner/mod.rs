@@ -4,7 +4,7 @@
 mod capture;
 mod client;
 mod connection;
-pub mod descendants;
+mod descendants;
 mod invocation;
 mod namespace;
 mod outcome;
@@ -17,6 +17,7 @@ mod script;
 mod stream;
 pub mod supervisor;
 
+use std::cell::Cell;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -25,6 +26,7 @@ use anyhow::Context;
 use procstate::internal::{Installation, interrupt};
 use tempfile::TempDir;
 
+use crate::observe::{self, Occasion, Report, Watch};
 pub use client::{PLACEHOLDER, Port, Request, Reservation, header};
 pub use invocation::{Invocation, executable_in};
 pub use namespace::NoNamespace;
@@ -94,12 +96,51 @@ impl Runner {
     /// Runs a program to its end or to the time limit. After Ctrl-C this returns an error: pass it
     /// up, so that scratch folders are dropped before `main` dies by the signal.
     pub fn run(&self, invocation: &Invocation) -> anyhow::Result<Outcome> {
-        self.run_within(invocation, invocation.timeout.unwrap_or(self.time_limit))
+        self.run_within(invocation, self.limit_of(invocation))
+    }
+
+    pub fn limit_of(&self, invocation: &Invocation) -> Duration {
+        invocation.timeout.unwrap_or(self.time_limit)
     }
 
     /// As [`Self::run`] with another limit, for work such as compiling.
     pub fn run_within(&self, invocation: &Invocation, limit: Duration) -> anyhow::Result<Outcome> {
-        Ok(capture::capture(&|| self.supervisor(), invocation, limit, |_| Ok(()))?.0)
+        Ok(capture::capture(&|| self.supervisor(), invocation, limit, None, |_| Ok(()))?.0)
+    }
+
+    /// As [`Self::run_within`], with what watching the run's processes tells. The report calls it `name`.
+    /// `gives_up` is asked often, and ends the run early by saying how long it has waited.
+    pub fn run_watched(
+        &self,
+        invocation: &Invocation,
+        limit: Duration,
+        name: &str,
+        mut gives_up: impl FnMut(&Watch) -> Option<Duration>,
+    ) -> anyhow::Result<(Outcome, Report)> {
+        let watch = Watch::start()?;
+        let given_up_after = Cell::new(None);
+        let mut is_over = || {
+            given_up_after.set(gives_up(&watch));
+            given_up_after.get().is_some()
+        };
+        let examine = |outcome: &Outcome| {
+            let end = match outcome.end {
+                End::Exited(status) => Some(observe::End::Exited(status)),
+                End::Signaled(signal) => Some(observe::End::Signaled(signal)),
+                _ => None,
+            };
+            let limit = (outcome.end == End::TimedOut).then(|| outcome.record.overdue.unwrap_or(limit));
+            let waited = given_up_after.get().or(limit);
+            let sent: Vec<_> = outcome.record.signals.iter().map(|&(signal, _)| signal as i32).collect();
+            watch.examine(&Occasion { name, end, waited, sent: &sent })
+        };
+        capture::capture(
+            &|| self.supervisor(),
+            &invocation.behind(watch.gate()),
+            limit,
+            Some(&mut is_over),
+            examine,
+        )
     }
 
     fn supervisor(&self) -> std::process::Command {

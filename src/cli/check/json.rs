@@ -40,6 +40,9 @@ fn case(report: &Report<'_>) -> Value {
         case["failed_sleeps"] =
             judgement.failed_at.iter().map(|(_, sleep)| json!(sleep.as_millis())).collect();
     }
+    if let Some(diagnosis) = &report.diagnosis {
+        case["cause"] = diagnosis.document();
+    }
     if let Some(place) = report.place() {
         case["place"] = json!(place);
     }

@@ -13,7 +13,7 @@ use anyhow::ensure;
 use procstate::internal::interrupt;
 
 use crate::cases::runner::{Jobs, Runner, TimeLimit, parallel_map};
-use crate::cases::{self, Case, Judgement, Marks, OtherRuntime};
+use crate::cases::{self, Case, Diagnosis, Judgement, Marks, OtherRuntime};
 use crate::cli::junit::{self, Suite};
 use crate::cli::standing::Standing;
 use crate::compile::Placement;
@@ -150,7 +150,7 @@ fn check_all<'a>(cases: &'a [Case], args: &'a Args, runner: &Runner) -> anyhow::
 /// A case that cannot be prepared or run is reported, and the others go on.
 fn check<'a>(case: &'a Case, runtime: Option<&'a OtherRuntime>, args: &Args, runner: &Runner) -> Report<'a> {
     let started = Instant::now();
-    let (mut marks, mut is_command) = (Marks::default(), false);
+    let (mut marks, mut is_command, mut diagnosis) = (Marks::default(), false, None);
     let overrules = args.let_build_decide || args.placement != Placement::default();
     let judgement = case.read().and_then(|mut definition| {
         definition.overruling_placement = overrules.then_some(args.placement);
@@ -160,10 +160,13 @@ fn check<'a>(case: &'a Case, runtime: Option<&'a OtherRuntime>, args: &Args, run
         } else if args.bless && case.is_case_file() && marks.known_divergence.is_none() {
             cases::bless(case, &definition, runner, runtime).map(Some)
         } else {
-            cases::judge(&definition.plan(runner, runtime)?, runner, args.repeat).map(Some)
+            let plan = definition.plan(runner, runtime)?;
+            let judgement = cases::judge(&plan, runner, args.repeat)?;
+            diagnosis = Diagnosis::of_time_out(&judgement, &plan, &definition.name(), runner)?;
+            Ok(Some(judgement))
         }
     });
-    Report { case, runtime, is_command, marks, judgement, time: started.elapsed() }
+    Report { case, runtime, is_command, marks, judgement, diagnosis, time: started.elapsed() }
 }
 
 fn suite(reports: &[Report<'_>]) -> Suite {

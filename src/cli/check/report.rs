@@ -5,8 +5,8 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::cases::{
-    Case, Expected, Judgement, Marks, OtherRuntime, Place, Verdict, describe_difference, describe_shortfall,
-    describe_unfinished, listed_sleeps,
+    Case, Diagnosis, Expected, Judgement, Marks, OtherRuntime, Place, Verdict, describe_difference,
+    describe_shortfall, describe_unfinished, listed_sleeps,
 };
 use crate::cli::junit::TestCase;
 use crate::cli::standing::Standing;
@@ -20,6 +20,8 @@ pub struct Report<'a> {
     pub marks: Marks,
     /// `None` if the case was skipped.
     pub judgement: anyhow::Result<Option<Judgement>>,
+    /// Of a time-out.
+    pub diagnosis: Option<Diagnosis>,
     pub time: Duration,
 }
 
@@ -73,7 +75,11 @@ impl Report<'_> {
             self.judged().map(|judgement| &judgement.failed_at).filter(|sleeps| !sleeps.is_empty());
         let sleeps = failed_at
             .map(|sleeps| format!("it failed with a sleep of {}; the first time:", listed_sleeps(sleeps)));
-        sleeps.into_iter().chain(self.fault()).collect()
+        sleeps
+            .into_iter()
+            .chain(self.fault())
+            .chain(self.diagnosis.iter().flat_map(Diagnosis::lines))
+            .collect()
     }
 
     fn fault(&self) -> Vec<String> {

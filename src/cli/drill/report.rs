@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::cases::Diagnosis;
 use crate::cases::drill::{Drill, Finding, Grade, Service};
 use crate::cli::junit::TestCase;
 use crate::cli::standing::Standing;
@@ -30,17 +31,13 @@ impl Report {
         }
     }
 
-    fn details(&self) -> Vec<String> {
-        self.finding.output()
-    }
-
     pub fn test_case(&self) -> TestCase {
         TestCase {
             name: self.drill.title().to_owned(),
             time: self.time,
             standing: self.standing(),
             verdict: safe(&self.finding.summary),
-            details: anstream::adapter::strip_str(&self.details().join("\n")).to_string(),
+            details: anstream::adapter::strip_str(&self.finding.details().join("\n")).to_string(),
             warnings: Vec::new(),
         }
     }
@@ -50,7 +47,7 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (style, summary) = (self.standing().style(), safe(&self.finding.summary));
         write!(f, "{style}{:<8}{style:#}{}: {summary}", self.grade(), self.drill.title())?;
-        self.details().iter().try_for_each(|line| write!(f, "\n    {line}"))
+        self.finding.details().iter().try_for_each(|line| write!(f, "\n    {line}"))
     }
 }
 
@@ -86,6 +83,7 @@ pub fn document(service: &Service, reports: &[Report], saved: Option<impl Serial
             "verdict": report.grade(),
             "summary": report.finding.summary,
             "seconds": report.time.as_secs_f64(),
+            "cause": report.finding.diagnosis.as_ref().map(Diagnosis::document),
             "run": report.finding.failure.as_ref().map(|run| run.document()),
         })
     };
