@@ -1,9 +1,9 @@
 'use strict';
-// What a call into the island means. `#island` uses this very file under stock Node, so both find
-// the same module, copy the same values and take the same number of microtasks.
+// What a call by name means, for `#island` and `@scriptc/node`. Stock Node and a binary use this very file, so
+// both find the same module, copy the same values and take the same number of microtasks.
 
 const Module = require('module');
-const { join } = require('path');
+const { join, resolve: resolvePath } = require('path');
 
 const { apply } = Reflect;
 const { parse, stringify } = JSON;
@@ -43,8 +43,61 @@ function callExport(exports, specifier, name, args) {
   return apply(target, exports, args);
 }
 
+/** `@scriptc/node` calls this module of ours through `#island`. */
+const RELAY = 'procstate:relay';
+
+/** @typedef {[] | [unknown]} Parcel A value in JSON, which has no `undefined`. */
+
+/** @type {(value: unknown) => Parcel} */
+const pack = (value) => (value === undefined ? [] : [value]);
+
+/** @type {(thrown: any) => never} An error crosses as a new one, with its class, message and code. */
+function throwAnew(thrown) {
+  const Class = [TypeError, RangeError, SyntaxError].find((each) => thrown instanceof each) ?? Error;
+  const error = new Class(thrown instanceof Error ? thrown.message : String(thrown));
+  throw typeof thrown?.code === 'string' ? Object.assign(error, { code: thrown.code }) : error;
+}
+
+/**
+ * The exports of RELAY.
+ * @param {string} baseDirectory
+ */
+function createRelay(baseDirectory) {
+  /** @type {Map<string, ReturnType<typeof createInvoker>>} */
+  const byFolder = new Map();
+  /** @param {string} folder */
+  function from(folder) {
+    const invoker = byFolder.get(folder) ?? createInvoker(resolvePath(baseDirectory, folder));
+    byFolder.set(folder, invoker);
+    return invoker;
+  }
+  /** @typedef {[folder: string, specifier: string, name: string, ...parcels: Parcel[]]} Request */
+  return {
+    /** @type {(...request: Request) => Parcel} */
+    callSync(folder, specifier, name, ...parcels) {
+      try {
+        /** @type {any} */
+        const result = from(folder).invoke(specifier, name, parcels.map(([value]) => value));
+        if (typeof result?.then !== 'function') return pack(result);
+        result.then(undefined, () => {});
+        throw new TypeError(`${name} of ${specifier} returned a promise, so it needs call and not callSync`);
+      } catch (thrown) {
+        return throwAnew(thrown);
+      }
+    },
+    /** @type {(...request: Request) => Promise<Parcel>} */
+    async call(folder, specifier, name, ...parcels) {
+      try {
+        return pack(await from(folder).invokeOrImport(specifier, name, parcels.map(([value]) => value)));
+      } catch (thrown) {
+        return throwAnew(thrown);
+      }
+    },
+  };
+}
+
 /** @param {string} baseDirectory The absolute folder from which specifiers resolve. */
-function createCalls(baseDirectory) {
+function createInvoker(baseDirectory) {
   const filename = join(baseDirectory, '[program]');
   const requireHere = Module.createRequire(filename);
   /** @type {Map<string, unknown>} */
@@ -77,7 +130,7 @@ function createCalls(baseDirectory) {
 
   /** @param {string} specifier */
   function load(specifier) {
-    if (!loaded.has(specifier)) loaded.set(specifier, requireHere(resolve(specifier)));
+    if (!loaded.has(specifier)) loaded.set(specifier, specifier === RELAY ? createRelay(baseDirectory) : requireHere(resolve(specifier)));
     return loaded.get(specifier);
   }
 
@@ -97,6 +150,13 @@ function createCalls(baseDirectory) {
     }
   }
 
+  return { importHere, invoke, invokeOrImport, load };
+}
+
+/** @param {string} baseDirectory The absolute folder from which specifiers resolve. */
+function createCalls(baseDirectory) {
+  const { importHere, invoke, invokeOrImport, load } = createInvoker(baseDirectory);
+
   /**
    * Calls at once, and reports the awaited result as JSON text.
    * @type {(specifier: string, name: string, args: unknown[], fulfil: (json: string) => void, reject: (error: unknown) => void) => Promise<void>}
@@ -114,18 +174,26 @@ function createCalls(baseDirectory) {
   /** @type {(specifier: string, name: string, args: unknown[]) => string} */
   const callNow = (specifier, name, args) => toJson(invoke(specifier, name, args));
 
-  return {
-    callNow,
-    callThen,
-    importHere,
-    load,
-    /** @type {(specifier: string, name: string, ...args: unknown[]) => unknown} */
-    callSync: (specifier, name, ...args) => parse(callNow(specifier, name, parse(toJson(args)))),
-    /** @type {(specifier: string, name: string, ...args: unknown[]) => Promise<unknown>} */
-    call: (specifier, name, ...args) => new Promise((fulfil, reject) => {
-      callThen(specifier, name, parse(toJson(args)), (json) => fulfil(parse(json)), reject);
-    }),
-  };
+  /** @type {(specifier: string, name: string, ...args: unknown[]) => any} */
+  const callSync = (specifier, name, ...args) => parse(callNow(specifier, name, parse(toJson(args))));
+
+  /** @type {(specifier: string, name: string, ...args: unknown[]) => Promise<any>} */
+  const call = (specifier, name, ...args) => new Promise((fulfil, reject) => {
+    callThen(specifier, name, parse(toJson(args)), (json) => fulfil(parse(json)), reject);
+  });
+
+  /**
+   * `@scriptc/node`, as a module in `folder` has it. src/compile/supplied/calls.mts is its compiled form.
+   * @param {string} folder
+   */
+  const forModule = (folder) => ({
+    /** @type {typeof callSync} */
+    callSync: (specifier, name, ...args) => callSync(RELAY, 'callSync', folder, specifier, name, ...args.map(pack))[0],
+    /** @type {typeof call} */
+    call: (specifier, name, ...args) => call(RELAY, 'call', folder, specifier, name, ...args.map(pack)).then(([value]) => value),
+  });
+
+  return { call, callNow, callSync, callThen, forModule, importHere, load };
 }
 
 module.exports = { createCalls, toJson };

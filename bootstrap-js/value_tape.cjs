@@ -1,8 +1,11 @@
 'use strict';
 // The values that native code holds, and how they are written on the page that both sides see.
-// `src/value/tape.rs` and `src/value/page.rs` are the other half, and have the same numbers.
+// `src/value/tape.rs` and `src/value/page.rs` are the other half.
 
-const SHORT_TEXT = 40;
+const { Tag } = require('./tape_codes.cjs');
+
+const { ATTACHED, BOOLEAN, HELD_BIG_INT, HELD_FUNCTION, HELD_OBJECT, HELD_STRING, HELD_SYMBOL, NULL, NUMBER, SHORT_TEXT, SLOT, UNDEFINED } = Tag;
+const LONGEST_SHORT_TEXT = 40;
 /** As many values as are sure to fit on the page. */
 const MAX_VALUES = 64;
 
@@ -37,31 +40,16 @@ function release(slot) {
   if ((slot & 1) === 0) freeSlots.push(slot);
 }
 
-/** @typedef {{ slot: number, value: unknown }} Loan A value that is out of the table, until `value` is undefined. */
-
-/** @type {(slot: number) => Loan | undefined} Nothing if it is out already. */
-function takeOut(slot) {
-  const value = table[slot];
-  table[slot] = undefined;
-  return value === undefined ? undefined : { slot, value };
-}
-
-/** @param {Loan} loan */
-function putBack(loan) {
-  if (loan.value !== undefined) table[loan.slot] = loan.value;
-  loan.value = undefined;
-}
-
 function word() {
   return tape.words[tape.at++] | 0;
 }
 
 /** @type {(tag: number, number: number) => unknown} An operand that is all in its two words. */
 function unattached(tag, number) {
-  if (tag === 4) return table[number | 0];
-  if (tag === 3) return number;
-  if (tag === 0) return undefined;
-  return tag === 1 ? null : number !== 0;
+  if (tag === SLOT) return table[number | 0];
+  if (tag === NUMBER) return number;
+  if (tag === UNDEFINED) return undefined;
+  return tag === NULL ? null : number !== 0;
 }
 
 /** @returns {any} */
@@ -69,7 +57,7 @@ function operand() {
   const { words, at } = tape;
   const tag = words[at] | 0;
   tape.at = at + 2;
-  return tag < 5 ? unattached(tag, words[at + 1]) : tape.attachment();
+  return tag !== ATTACHED ? unattached(tag, words[at + 1]) : tape.attachment();
 }
 
 /** @param {number} count */
@@ -101,13 +89,13 @@ function putHeld(at, tag, value) {
 /** @type {(at: number, text: string) => number} */
 function putText(at, text) {
   const { length } = text;
-  if (length > SHORT_TEXT) return putHeld(at, 4, text);
+  if (length > LONGEST_SHORT_TEXT) return putHeld(at, HELD_STRING, text);
   for (let index = 0; index < length; index++) {
     const code = text.charCodeAt(index);
-    if (code > 127) return putHeld(at, 4, text);
+    if (code > 127) return putHeld(at, HELD_STRING, text);
     page[at + 2 + index] = code;
   }
-  return putWords(at, 9, length) + length;
+  return putWords(at, SHORT_TEXT, length) + length;
 }
 
 /**
@@ -115,13 +103,13 @@ function putText(at, text) {
  * @type {(at: number, value: unknown) => number}
  */
 function put(at, value) {
-  if (typeof value === 'number') return putWords(at, 3, value);
-  if (value === undefined) return putWords(at, 0, 0);
-  if (typeof value === 'object') return value === null ? putWords(at, 1, 0) : putHeld(at, 7, value);
+  if (typeof value === 'number') return putWords(at, NUMBER, value);
+  if (value === undefined) return putWords(at, UNDEFINED, 0);
+  if (typeof value === 'object') return value === null ? putWords(at, NULL, 0) : putHeld(at, HELD_OBJECT, value);
   if (typeof value === 'string') return putText(at, value);
-  if (typeof value === 'boolean') return putWords(at, 2, value ? 1 : 0);
-  if (typeof value === 'function') return putHeld(at, 8, value);
-  return putHeld(at, typeof value === 'symbol' ? 5 : 6, value);
+  if (typeof value === 'boolean') return putWords(at, BOOLEAN, value ? 1 : 0);
+  if (typeof value === 'function') return putHeld(at, HELD_FUNCTION, value);
+  return putHeld(at, typeof value === 'symbol' ? HELD_SYMBOL : HELD_BIG_INT, value);
 }
 
-module.exports = { MAX_VALUES, operand, operands, page, put, putBack, release, store, takeOut, tape, unattached, word };
+module.exports = { MAX_VALUES, operand, operands, page, put, release, store, tape, unattached, word };

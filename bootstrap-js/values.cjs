@@ -2,9 +2,15 @@
 // Carries out what native code has written on its tape, and calls native functions.
 // A statement's operands are all read before the program's code runs, as that may start a new tape.
 
-const { MAX_VALUES, operand, operands, page, put, putBack, release, store, takeOut, tape, unattached, word } = require('./value_tape.cjs');
+const { MAX_VALUES, operand, operands, page, put, release, store, tape, unattached, word } = require('./value_tape.cjs');
 const { describe, revive } = require('./errors.cjs');
 const { requireInternal } = require('./internals.cjs');
+const { Definition, Operation, Tag, Upkeep } = require('./tape_codes.cjs');
+
+const { LONG, RELEASE } = Upkeep;
+const { ARRAY, FUNCTION, JSON: PARSED, OBJECT, PROMISE, SAME } = Definition;
+const { BYTES, CALL, CALL_METHOD, CONSTRUCT, GET, RETHROW, RETURN, REVIVE, SCRIPT, SET, TEXT, THROW } = Operation;
+const { ATTACHED } = Tag;
 
 const { isAnyArrayBuffer } = requireInternal('internal/util/types');
 const { apply, construct, defineProperty } = Reflect;
@@ -16,7 +22,6 @@ const { parse } = JSON;
  * @property {() => void} call Takes its arguments from the page, and leaves a tape.
  * @property {(standIn: Function) => Function} adopt Takes its id from the page. Answers with an earlier stand-in, if that is alive.
  * @property {() => unknown} attachment
- * @property {() => Function | undefined} standInOf Takes its id from the page.
  */
 
 /** @type {Core} */
@@ -38,29 +43,6 @@ function sweepAfterCollection() {
   awaitsCollection = true;
 }
 
-/** @typedef {Parameters<typeof putBack>[0]} Loan */
-
-/** As `this`, it has a stand-in keep a loan until it is next called. No program can get hold of it. */
-const KEEP = {};
-
-/**
- * Hands values from the table to the functions that alone can reach them. See `src/value/cycles.rs`.
- * @param {number[]} pairs A slot and an id, in the order of the slots.
- */
-function entrust(pairs) {
-  // Looked up first, so that a full stack cannot lose a value.
-  const standIns = pairs.filter((_, at) => at % 2 === 1).map((id) => {
-    page[0] = id;
-    return core.standInOf();
-  });
-  let loan;
-  for (let at = 0; at < pairs.length; at += 2) {
-    if (pairs[at] !== pairs[at - 2]) loan = takeOut(pairs[at]);
-    const standIn = standIns[at / 2];
-    if (loan && standIn) apply(standIn, KEEP, [loan]);
-  }
-}
-
 /**
  * The function that JavaScript sees in place of a native one.
  * @param {number} id
@@ -68,21 +50,8 @@ function entrust(pairs) {
  * @param {number} limit It has no use for more arguments than this.
  */
 function standInFor(id, length, limit) {
-  /** @type {Loan[] | undefined} */
-  let loans;
-  /**
-   * @this {unknown}
-   * @param {any[]} args
-   */
+  /** @param {any[]} args */
   function nativeFunction(...args) {
-    if (this === KEEP) {
-      loans = loans === undefined ? args : args.concat(loans.filter(({ value }) => value !== undefined));
-      return undefined;
-    }
-    if (loans !== undefined) {
-      loans.forEach(putBack);
-      loans = undefined;
-    }
     const count = args.length < limit ? args.length : limit;
     page[0] = id;
     page[1] = count;
@@ -90,7 +59,7 @@ function standInFor(id, length, limit) {
     else for (let index = 0, at = 2; index < count; index++) at = put(at, args[index]);
     core.call();
     // Most tapes are only a result, which needs no loop.
-    return page[0] === 8 && page[2] < 5 ? unattached(page[2] | 0, page[3]) : run();
+    return page[0] === RETURN && page[2] !== ATTACHED ? unattached(page[2] | 0, page[3]) : run();
   }
   page[0] = id; // That word of the tape has been read.
   const standIn = core.adopt(nativeFunction);
@@ -166,38 +135,39 @@ function run() {
   for (;;) {
     const code = word();
     const count = word();
+    // V8 tries named cases in turn, so the commonest come first.
     switch (code) {
-      case 0: release(count); break;
-      case 1: store(operand() | 0, operand()); break;
-      case 2: store(operand() | 0, parse(operand())); break;
-      case 3: store(operand() | 0, newObject(count - 1)); break;
-      case 4: store(operand() | 0, operands(count - 1)); break;
-      case 5: store(operand() | 0, standInFor(operand(), operand(), operand())); break;
-      case 6: store(operand() | 0, newPromise(operand() | 0)); break;
-      case 7:
+      case CALL: return call(operand(), operand(), operands(count - 2));
+      case RELEASE: release(count); break;
+      case CALL_METHOD: return callMethod(operand(), operand(), operands(count - 2));
+      case GET: return operand()[operand()];
+      case RETURN: return operand();
+      case SET: return set(operand(), operand(), operand());
+      case SAME: store(operand() | 0, operand()); break;
+      case PARSED: store(operand() | 0, parse(operand())); break;
+      case OBJECT: store(operand() | 0, newObject(count - 1)); break;
+      case ARRAY: store(operand() | 0, operands(count - 1)); break;
+      case FUNCTION: store(operand() | 0, standInFor(operand(), operand(), operand())); break;
+      case PROMISE: store(operand() | 0, newPromise(operand() | 0)); break;
+      case CONSTRUCT: return caller.construct(operand(), operands(count - 1));
+      case TEXT: return String(operand());
+      case BYTES: return bytesOf(operand());
+      case SCRIPT: return require(operand());
+      case REVIVE: return revive(operand());
+      case LONG:
         tape.words = new Float64Array(tape.attachment().buffer);
         tape.at = 0;
         break;
-      case 8: return operand();
-      case 9: throw operand(); // node-do-not-add-exception-line
-      case 10: return operand()[operand()];
-      case 11: return set(operand(), operand(), operand());
-      case 12: return call(operand(), operand(), operands(count - 2));
-      case 13: return callMethod(operand(), operand(), operands(count - 2));
-      case 14: return caller.construct(operand(), operands(count - 1));
-      case 15: return String(operand());
-      case 16: return bytesOf(operand());
-      case 17: return require(operand());
-      case 18: return revive(operand());
-      case 19: throw revive(operand()); // node-do-not-add-exception-line
-      default: return entrust(operands(count));
+      case THROW: throw operand(); // node-do-not-add-exception-line
+      case RETHROW: throw revive(operand()); // node-do-not-add-exception-line
+      default: throw new RangeError(`the tape has no operation ${code}`);
     }
   }
 }
 
-/** @type {(call: Core['call'], adopt: Core['adopt'], attachment: Core['attachment'], standInOf: Core['standInOf']) => void} */
-function connect(call, adopt, attachment, standInOf) {
-  core = { call, adopt, attachment, standInOf };
+/** @type {(call: Core['call'], adopt: Core['adopt'], attachment: Core['attachment']) => void} */
+function connect(call, adopt, attachment) {
+  core = { call, adopt, attachment };
   tape.attachment = attachment;
 }
 

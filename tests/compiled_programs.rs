@@ -11,7 +11,7 @@ use support::{Run, Scratch, installation, procstate, repo};
 
 fn build(scratch: &Scratch, source: &Path) -> PathBuf {
     let binary = scratch.join("app");
-    procstate().arg("build").arg(source).arg("-o").arg(&binary).run().exits(0);
+    procstate().args(["build", "--compiled"]).arg(source).arg("-o").arg(&binary).run().exits(0);
     binary
 }
 
@@ -32,7 +32,7 @@ fn memory_stays_flat_under_churn() {
     let scratch = Scratch::new();
     let binary = build(&scratch, &repo("tests/fixtures/compiled/churn.ts"));
     // With Node, what waits for V8 to collect makes the heap swing.
-    for (side, kinds, limit) in [(None, 7, 256.0), (Some("node"), 8, 3072.0)] {
+    for (side, kinds, limit) in [(None, 8, 256.0), (Some("node"), 9, 3072.0)] {
         let ran = Command::new(&binary).arg(ROUNDS.to_string()).args(side).run().exits(0);
         assert_eq!(ran.stdout.lines().count(), kinds, "{ran}");
         for (_, kibibytes) in ran.stdout.lines().filter_map(|line| line.split_once(' ')) {
@@ -41,25 +41,21 @@ fn memory_stays_flat_under_churn() {
     }
 }
 
-/// The runtime frees a list by recursion, with no check.
+/// The runtime prints an `unknown` by recursion, with no check.
 #[test]
 fn an_overflow_inside_the_runtime_is_an_uncaught_error() {
     let program = r##"
         import { callSync } from "#island";
-        class Link { next: Link | null = null; }
-        function freeLongList(): void {
-          let head: Link | null = null;
-          for (let count = 0; count < 2000000; count += 1) {
-            const link: Link = new Link();
-            link.next = head;
-            head = link;
-          }
+        function printDeepNest(): void {
+          let nest: unknown = JSON.parse("[]");
+          for (let count = 0; count < 1000000; count += 1) nest = [nest];
+          console.log(String(nest).length);
         }
-        async function onFiber(): Promise<void> { freeLongList(); }
+        async function onFiber(): Promise<void> { printDeepNest(); }
         process.on("exit", (code: number) => { callSync("node:console", "log", "exit", code); });
         if (process.argv.includes("node")) callSync("node:os", "platform");
         if (process.argv.includes("fiber")) onFiber();
-        else freeLongList();
+        else printDeepNest();
     "##;
     let scratch = Scratch::new();
     let binary = build(&scratch, &scratch.write("app.ts", program));
@@ -67,6 +63,18 @@ fn an_overflow_inside_the_runtime_is_an_uncaught_error() {
         let ran = Command::new(&binary).args(arguments).run().exits(1);
         ran.stdout_has("exit 1\n").stderr_has("RangeError: Maximum call stack size exceeded");
     }
+}
+
+#[test]
+fn calls_by_name_are_the_same_compiled_and_in_node() {
+    let scratch = Scratch::new();
+    let outputs = ["--compiled", "--in-node"].map(|place| {
+        let (source, binary) =
+            (repo("tests/fixtures/compiled/calls-from-two-folders/main.ts"), scratch.join("app"));
+        procstate().args(["build", place]).arg(source).arg("-o").arg(&binary).run().exits(0);
+        Command::new(binary).current_dir("/").run().exits(0).stdout
+    });
+    assert_eq!(outputs, [include_str!("fixtures/compiled/calls-from-two-folders/output.txt"); 2]);
 }
 
 #[test]

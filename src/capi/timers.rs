@@ -1,9 +1,7 @@
 //! Timers and immediates.
 
-use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
 use std::ffi::c_void;
-use std::mem::{ManuallyDrop, MaybeUninit};
+use std::mem::MaybeUninit;
 use std::time::Duration;
 
 use slotmap::Key;
@@ -15,30 +13,10 @@ use crate::Immediate;
 use crate::Thrown;
 use crate::process::job::Job;
 
-thread_local! {
-    /// How many timers keep their handles after they have ended, for `refresh` and `hasRef`.
-    pub(crate) static FIRED_LIMIT: Cell<usize> = const { Cell::new(0) };
-    static FIRED: ManuallyDrop<RefCell<VecDeque<procstate_handle>>> =
-        const { ManuallyDrop::new(RefCell::new(VecDeque::new())) };
-}
-
 /// Like Node, the core takes any delay that it cannot use as 1 ms.
 fn duration(milliseconds: f64) -> Duration {
     let whole = Some(milliseconds).filter(|&time| time <= i32::MAX.into());
     Duration::from_millis(whole.unwrap_or(0.0) as u64)
-}
-
-/// Runs after a timeout's callback, and when a timer is cleared.
-fn retire(handle: procstate_handle) {
-    let oldest = FIRED.with(|fired| {
-        let mut fired = fired.borrow_mut();
-        fired.retain(|&other| other != handle);
-        fired.push_back(handle);
-        (fired.len() > FIRED_LIMIT.get()).then(|| fired.pop_front()).flatten()
-    });
-    if let Some(oldest) = oldest.filter(|&oldest| !with_waiting(oldest, |waiting| *waiting).unwrap_or(true)) {
-        handles::remove(oldest);
-    }
 }
 
 fn with_waiting<T>(timer: procstate_handle, visit: impl FnOnce(&mut bool) -> T) -> Option<T> {
@@ -72,8 +50,8 @@ pub unsafe extern "C" fn procstate_set_timer(
                 with_waiting(handle, |waiting| *waiting = repeat);
                 // SAFETY: the caller gave this function for this pointer.
                 let ran = catching(|| unsafe { job(data.pointer) });
-                if !repeat {
-                    retire(handle);
+                if with_waiting(handle, |waiting| *waiting) == Some(false) {
+                    handles::remove(handle);
                 }
                 ran
             };
@@ -141,8 +119,7 @@ pub extern "C" fn procstate_clear(handle: procstate_handle) -> procstate_status 
         match handles::find(handle)? {
             Found::Timer(timer) => {
                 timer.clear();
-                with_waiting(handle, |waiting| *waiting = false);
-                retire(handle);
+                handles::remove(handle);
             }
             Found::Immediate(immediate) => {
                 immediate.clear();

@@ -75,7 +75,9 @@ impl Adapter {
     }
 
     pub fn link_flags(&self) -> Vec<OsString> {
-        let wraps = units().flat_map(|(_, text)| wrap_flags(str::from_utf8(text).unwrap_or_default()));
+        let wraps = embedded::adapter()
+            .into_iter()
+            .flat_map(|(_, text)| wrap_flags(str::from_utf8(text).unwrap_or_default()));
         let layout = ["-T".into(), self.folder.join("seldom.ld").into()];
         // The system's libgcc_s may be too old for libnode, and would be a fifth of a small program's start-up.
         // The program has no debugging information, and that of its libraries would double the binary.
@@ -85,12 +87,11 @@ impl Adapter {
     /// Compiles what the adapter must know about this one program.
     pub fn describe(&self, program: &Compiled, island: Option<&Locations>, work: &Path) -> Result<PathBuf> {
         let mut text = String::from("#include \"adapter.h\"\nconst AdapterProgram adapter_program = {\n");
-        writeln!(text, "  .reads_stdin = {},", program.uses(STDIN))?;
-        writeln!(
-            text,
-            "  .uses_ended_timers = {},",
-            program.uses(&["scr_timer_refresh", "scr_timer_has_ref"])
-        )?;
+        writeln!(text, "  .reads_stdin = {},", program.uses(STDIN) || program.uses(&["adapter_stdin_*"]))?;
+        writeln!(text, "  .is_commonjs = {},", program.is_commonjs)?;
+        if program.uses(&["scr_jsval_*"]) {
+            text += "  .start_seam = adapter_start_seam,\n";
+        }
         if program.uses(CHILDREN) {
             text += "  .start_children = adapter_start_children,\n";
         }

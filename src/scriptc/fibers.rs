@@ -49,17 +49,6 @@ pub unsafe extern "C" fn scriptc_core_release_context(context: *const c_void) {
     drop(unsafe { Rc::from_raw(context.cast::<Held>()) });
 }
 
-/// Whether a fiber that a microtask has resumed would be resumed again at once, if it waited now.
-#[unsafe(no_mangle)]
-pub extern "C" fn scriptc_core_microtask_is_next() -> bool {
-    let mut is_next = false;
-    entry(|_| {
-        is_next = jobs::new_microtask_is_next();
-        Ok(())
-    });
-    is_next
-}
-
 /// Queues a microtask that runs in `context`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn scriptc_core_queue_resumption(

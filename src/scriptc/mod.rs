@@ -25,20 +25,14 @@ use crate::capi::handles::{Object, with_objects};
 use crate::capi::listeners::{add, event_named, procstate_listener};
 use crate::capi::status::{Failure, entry, procstate_status};
 use crate::capi::text::{LentThrown, procstate_thrown, text};
-use crate::capi::timers::FIRED_LIMIT;
 use crate::process::output;
 use crate::process::{children, exit, uncaught};
 use crate::{Emitted, Error, Event, Origin};
 
-/// A compiled program holds a timer as a number, so nothing says when it lets one go. This many of
-/// the timers that ended last still answer to `refresh` and `hasRef`.
-const REMEMBERED_TIMERS: usize = 256;
-
 /// Claims the process, with Node's start-up state.
 #[unsafe(no_mangle)]
-pub extern "C" fn scriptc_core_start(uses_ended_timers: bool) -> procstate_status {
+pub extern "C" fn scriptc_core_start() -> procstate_status {
     entry(|process| {
-        FIRED_LIMIT.set(if uses_ended_timers { REMEMBERED_TIMERS } else { 0 });
         process.adopt_node_startup()?;
         // As a container's first process, it is handed every orphan.
         if std::process::id() == 1 {

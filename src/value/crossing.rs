@@ -5,7 +5,6 @@ use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
 
-use super::cycles::{self, Part};
 use super::handle::{Value, text_operand};
 use super::lent;
 use super::napi::{CallInfo, Env, Local, RawEnv};
@@ -53,7 +52,7 @@ impl Connection {
             let call = unsafe { api.connect(env.property(script, c"callFromNativeCode"), serve) };
             env.call(
                 env.property(script, c"connect"),
-                &[call, env.function(adopt), env.function(attachment), env.function(function_of)],
+                &[call, env.function(adopt), env.function(attachment)],
             );
             let page = Page(env.share_words(env.property(script, c"page")));
             Some(Self { api, env, page, last_thrown: Default::default() })
@@ -122,19 +121,11 @@ impl Connection {
         self.perform(Operation::Throw, [value.operand()]).err().unwrap_or_else(stack::exhausted)
     }
 
-    /// Drops the closures of collected functions, and lets V8 see cycles, when each is due.
+    /// Drops the closures of collected functions, when that is due.
     pub fn tidy(&self) {
         if lent::sweep_is_due() {
             drop(api::enter(|_| lent::sweep(&self.env)));
         }
-        lent::due_for_search().inspect(|closures| self.expose_cycles(closures));
-    }
-
-    fn expose_cycles(&self, closures: &[(usize, Part)]) {
-        let pairs = cycles::entrustable(closures);
-        let words = pairs.iter().flat_map(|&(slot, id)| [slot, id as u32]).map(Operand::number);
-        // With a full stack it waits for the next search.
-        _ = (!pairs.is_empty()).then(|| self.perform(Operation::Entrust, words));
     }
 
     #[cold]
@@ -143,7 +134,6 @@ impl Connection {
         // A panic in a destructor has printed its message, and has no caller to be thrown to.
         _ = api::serve(|| {
             drop(closures);
-            self.expose_cycles(&lent::all_idle());
             Ok(())
         });
         self.page.write(Operation::Return, [Value::from(lent::count() > 0).operand()]);
@@ -183,6 +173,8 @@ impl Connection {
         }
         match api::serve(|| lent::closure(id as usize).ok_or("the native function is gone")?(arguments)) {
             Ok(result) => self.page.write(Operation::Return, std::iter::once(result.operand())),
+            // JavaScript that is being stopped would not read the tape, so its values wait for the next crossing.
+            Err(_) if api::is_stopping() => {}
             Err(thrown) => self.rethrow(thrown),
         }
     }
@@ -203,11 +195,6 @@ extern "C" fn adopt(_: RawEnv, info: CallInfo) -> Local {
     Connection::existing().map_or(null_mut(), |Connection { env, page, .. }| {
         lent::adopt(env, page.read().word() as usize, env.first_argument(info))
     })
-}
-
-extern "C" fn function_of(_: RawEnv, _: CallInfo) -> Local {
-    Connection::existing()
-        .map_or(null_mut(), |Connection { env, page, .. }| lent::function(env, page.read().word() as usize))
 }
 
 extern "C" fn attachment(_: RawEnv, _: CallInfo) -> Local {

@@ -4,7 +4,6 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::crossing::Connection;
-use super::cycles::Part;
 use super::handle::{Kind, Value};
 use super::lent::{self, Closure};
 use super::tape::{Definition, Operand, Slot};
@@ -19,8 +18,6 @@ pub(crate) struct Signature {
     pub length: u32,
     /// Whether arguments past `length` are left out.
     pub drops_surplus: bool,
-    /// The closure's memory, if it can be searched for cycles.
-    pub part: Option<Part>,
 }
 
 impl Value {
@@ -44,7 +41,7 @@ impl Value {
 
     pub(crate) fn function_with(signature: Signature, closure: Closure) -> Self {
         Connection::existing().inspect(|connection| connection.tidy());
-        let id = lent::lend(&closure, signature.identity, signature.part) as f64;
+        let id = lent::lend(&closure, signature.identity) as f64;
         let limit = if signature.drops_surplus { signature.length } else { i32::MAX as u32 };
         let operands = [id, signature.length.into(), limit.into()].map(Operand::number);
         Self::in_slot(Kind::Function, Slot::define(Definition::Function, operands))
@@ -88,11 +85,11 @@ impl<F: FnOnce(Result<Value, Thrown>) + 'static> Settle<F> {
 /// A JavaScript promise that settles when this one has.
 impl From<Promise<Self>> for Value {
     fn from(promise: Promise<Self>) -> Self {
-        let (twin, settle) = Self::pending_promise();
+        let (in_node, settle) = Self::pending_promise();
         promise.then(move |outcome| {
             let fulfilled = outcome.is_ok().into();
             settle.call(&[fulfilled, outcome.or_else(|thrown| thrown.value())?]).map(drop)
         });
-        twin
+        in_node
     }
 }

@@ -102,14 +102,6 @@ impl Value {
         }
     }
 
-    /// For an object or a function, how many values name it by this slot, and the slot.
-    #[cfg_attr(not(feature = "capi"), allow(dead_code))]
-    pub(crate) fn object_handle(&self) -> Option<(usize, u32)> {
-        let Form::Shared(shared) = &self.0 else { return None };
-        let slot = shared.slot.as_ref().filter(|_| matches!(shared.kind, Kind::Object | Kind::Function))?;
-        Some((Rc::strong_count(shared), slot.0))
-    }
-
     /// The number, if it is one.
     #[must_use]
     #[inline]

@@ -8,7 +8,6 @@ use std::collections::HashMap;
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
-use super::cycles::Part;
 use super::handle::Value;
 use super::napi::{Env, Local, Reference};
 use crate::Thrown;
@@ -16,13 +15,10 @@ use crate::Thrown;
 pub(crate) type Closure = Rc<dyn Fn(&[Value]) -> Result<Value, Thrown>>;
 
 const FIRST_SWEEP: usize = 256;
-/// So many new closures are searched for cycles together.
-const RECENT: usize = 512;
 
 struct Entry {
     closure: Closure,
     identity: Option<usize>,
-    part: Option<Part>,
     function: Option<Reference>,
     /// A statement that names it is still on the tape.
     awaited: bool,
@@ -34,10 +30,6 @@ struct Lent {
     free: Vec<usize>,
     by_identity: HashMap<usize, usize>,
     survivors: usize,
-    /// The ids of the newest closures that have a part.
-    recent: Vec<usize>,
-    /// How many closures have left `recent` since all were searched.
-    aged: usize,
 }
 
 thread_local! {
@@ -52,7 +44,7 @@ fn with_lent<T>(edit: impl FnOnce(&mut Lent) -> T) -> T {
 }
 
 /// Returns the closure's id. Closures of one `identity` share the first one's.
-pub(super) fn lend(closure: &Closure, identity: Option<usize>, part: Option<Part>) -> usize {
+pub(super) fn lend(closure: &Closure, identity: Option<usize>) -> usize {
     with_lent(|lent| {
         let known = identity.and_then(|identity| lent.by_identity.get(&identity).copied());
         if let Some((id, entry)) = known.and_then(|id| Some((id, lent.entries[id].as_mut()?))) {
@@ -64,8 +56,7 @@ pub(super) fn lend(closure: &Closure, identity: Option<usize>, part: Option<Part
             lent.entries.len() - 1
         });
         lent.entries[id] =
-            Some(Entry { closure: Rc::clone(closure), identity, part, function: None, awaited: true });
-        lent.recent.extend(part.map(|_| id));
+            Some(Entry { closure: Rc::clone(closure), identity, function: None, awaited: true });
         lent.by_identity.extend(identity.map(|identity| (identity, id)));
         id
     })
@@ -90,48 +81,6 @@ pub(super) fn adopt(env: &Env, id: usize, candidate: Local) -> Local {
         entry.function = Some(env.weak_reference(candidate));
         candidate
     })
-}
-
-/// The function for `id`, or null if it has been collected.
-pub(super) fn function(env: &Env, id: usize) -> Local {
-    with_lent(|lent| lent.entries.get(id)?.as_ref()?.function)
-        .map_or(std::ptr::null_mut(), |function| env.referent(function))
-}
-
-impl Lent {
-    /// Those of `ids` that only their function can start, each with its memory.
-    fn idle(&self, ids: impl IntoIterator<Item = usize>) -> Vec<(usize, Part)> {
-        let is_idle = |entry: &&Entry| !entry.awaited && Rc::strong_count(&entry.closure) == 1;
-        ids.into_iter()
-            .filter_map(|id| Some((id, self.entries[id].as_ref().filter(is_idle)?.part?)))
-            .collect()
-    }
-}
-
-pub(super) fn all_idle() -> Vec<(usize, Part)> {
-    with_lent(|lent| {
-        lent.aged = 0;
-        lent.idle(0..lent.entries.len())
-    })
-}
-
-/// The idle closures that are due to be searched for cycles.
-///
-/// New ones come soon, so that V8 can free them with its young objects. They come twice, as the closures
-/// of one cycle may fall on both sides of a cut. All come when that adds no more than one search for each.
-pub(super) fn due_for_search() -> Option<Vec<(usize, Part)>> {
-    if with_lent(|lent| lent.recent.len() < RECENT) {
-        return None;
-    }
-    let (mut ids, aged) = with_lent(|lent| {
-        let newer = lent.recent.split_off(RECENT / 2);
-        lent.aged += RECENT / 2;
-        ([std::mem::replace(&mut lent.recent, newer.clone()), newer].concat(), lent.aged)
-    });
-    // An id may have been freed and used again.
-    ids.sort_unstable();
-    ids.dedup();
-    Some(if aged > count() { all_idle() } else { with_lent(|lent| lent.idle(ids)) })
 }
 
 pub(super) fn count() -> usize {

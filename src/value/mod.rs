@@ -5,16 +5,15 @@
 //! them: native code writes what it wants on a `tape`, and one `crossing` has
 //! `bootstrap-js/values.cjs` carry it out.
 
+mod codes;
 pub(crate) mod crossing;
-#[cfg_attr(not(feature = "capi"), allow(dead_code))]
-pub(crate) mod cycles;
 pub(crate) mod functions;
 pub(crate) mod handle;
 pub(crate) mod island;
 pub(crate) mod json_calls;
 mod lent;
 mod napi;
-mod operations;
+pub(crate) mod operations;
 mod page;
 pub(crate) mod tape;
 

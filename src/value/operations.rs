@@ -25,7 +25,7 @@ fn invoke<const N: usize>(
     connection()?.perform(operation, first.into_iter().chain(rest.iter().map(Value::operand)))
 }
 
-pub(super) fn parse<T: DeserializeOwned>(json: &str) -> Result<T, Thrown> {
+pub(crate) fn parse<T: DeserializeOwned>(json: &str) -> Result<T, Thrown> {
     serde_json::from_str(json).map_err(|error| {
         let (name, cause) = match error.to_string() {
             cause if cause.starts_with("recursion limit") => {

@@ -2,12 +2,12 @@
 
 use std::cell::Cell;
 
+use super::codes::Tag;
 use super::handle::{Kind, Value};
 use super::tape::{self, Operand, Operation, Slot};
 
 /// JavaScript writes the characters of an ASCII string up to this long on the page.
 const SHORT_TEXT: usize = 40;
-const NUMBER: f64 = 3.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Page(pub &'static [Cell<f64>]);
@@ -36,20 +36,21 @@ impl Reader {
     #[inline(always)]
     pub fn value(&mut self) -> Value {
         let (tag, word) = (self.word(), self.word());
-        if tag == NUMBER { word.into() } else { self.other_value(tag as u8, word) }
+        if tag == Tag::Number.word() { word.into() } else { self.other_value(tag, word) }
     }
 
-    fn other_value(&mut self, tag: u8, word: f64) -> Value {
-        let kind = match tag {
-            0 => return Value::UNDEFINED,
-            1 => return Value::NULL,
-            2 => return (word != 0.0).into(),
-            4 => Kind::String,
-            5 => Kind::Symbol,
-            6 => Kind::BigInt,
-            7 => Kind::Object,
-            8 => Kind::Function,
-            _ => return self.short_text(word as usize),
+    fn other_value(&mut self, tag: f64, word: f64) -> Value {
+        let is = |other: Tag| tag == other.word();
+        let kind = match () {
+            () if is(Tag::HeldObject) => Kind::Object,
+            () if is(Tag::Undefined) => return Value::UNDEFINED,
+            () if is(Tag::ShortText) => return self.short_text(word as usize),
+            () if is(Tag::Boolean) => return (word != 0.0).into(),
+            () if is(Tag::HeldFunction) => Kind::Function,
+            () if is(Tag::HeldString) => Kind::String,
+            () if is(Tag::HeldSymbol) => Kind::Symbol,
+            () if is(Tag::HeldBigInt) => Kind::BigInt,
+            () => return Value::NULL,
         };
         Value::in_slot(kind, Slot(word as u32))
     }

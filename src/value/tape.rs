@@ -1,51 +1,14 @@
 //! What native code has asked of JavaScript since the last crossing.
 //!
 //! Making a value and letting one go run none of the program's code, so they wait here and cost no
-//! crossing of their own. `bootstrap-js/value_tape.cjs` reads the tape, and has the same numbers.
+//! crossing of their own. `bootstrap-js/value_tape.cjs` reads the tape.
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-/// A statement that waits for the next crossing. Its first operand is the slot that it fills.
-#[derive(Clone, Copy)]
-pub(super) enum Definition {
-    Same = 1,
-    Json,
-    Object,
-    Array,
-    Function,
-    /// Also fills its second operand's slot, with the function that settles the promise.
-    Promise,
-}
-
-/// The statement that ends a tape, and whose result goes back.
-#[derive(Clone, Copy)]
-pub(crate) enum Operation {
-    Return = 8,
-    Throw,
-    Get,
-    Set,
-    /// The function, `this`, and the arguments.
-    Call,
-    /// The object, the key, and the arguments.
-    CallMethod,
-    Construct,
-    Text,
-    Bytes,
-    /// The exports of one of the host's scripts.
-    Script,
-    /// Returns the error that a description stands for.
-    Revive,
-    /// Throws it.
-    Rethrow,
-    /// Pairs of a slot and the id of a closure. See `cycles.rs`.
-    Entrust,
-}
-
-const RELEASE: f64 = 0.0;
-/// Stands for a tape that does not fit the page. The first attachment has its words.
-const LONG: f64 = 7.0;
+pub(crate) use super::codes::{Definition, Operation};
+use super::codes::{Tag, Upkeep};
 
 /// As in a value, each payload is one integer word, so that it travels in registers.
 pub(crate) enum Operand {
@@ -112,18 +75,19 @@ fn with_tape<T>(edit: impl FnOnce(&mut Tape) -> T) -> T {
 impl Tape {
     #[inline(always)]
     fn words_of(&mut self, operand: Operand) -> [f64; 2] {
-        match operand {
-            Operand::Undefined => [0.0, 0.0],
-            Operand::Null => [1.0, 0.0],
-            Operand::False => [2.0, 0.0],
-            Operand::True => [2.0, 1.0],
-            Operand::Number(bits) => [3.0, f64::from_bits(bits)],
-            Operand::Slot(index) => [4.0, (index as u32).into()],
+        let (tag, word) = match operand {
+            Operand::Undefined => (Tag::Undefined, 0.0),
+            Operand::Null => (Tag::Null, 0.0),
+            Operand::False => (Tag::Boolean, 0.0),
+            Operand::True => (Tag::Boolean, 1.0),
+            Operand::Number(bits) => (Tag::Number, f64::from_bits(bits)),
+            Operand::Slot(index) => (Tag::Slot, (index as u32).into()),
             Operand::Attached(attachment) => {
                 self.attach(attachment);
-                [5.0, 0.0]
+                (Tag::Attached, 0.0)
             }
-        }
+        };
+        [tag.word(), word]
     }
 
     #[inline(never)]
@@ -134,9 +98,9 @@ impl Tape {
 
     /// A statement is its code, its number of operands, and two words for each.
     #[inline]
-    fn write(&mut self, code: u8, operands: impl Iterator<Item = Operand>) {
+    fn write(&mut self, code: f64, operands: impl Iterator<Item = Operand>) {
         let start = self.words.len();
-        self.words.extend([code.into(), 0.0]);
+        self.words.extend([code, 0.0]);
         let mut count = 0u32;
         operands.for_each(|operand| {
             let [tag, word] = self.words_of(operand);
@@ -149,7 +113,7 @@ impl Tape {
 
     /// Moves the words to `page`, and writes the last statement straight after them.
     #[inline(always)]
-    fn end_on(&mut self, page: &[Cell<f64>], code: u8, operands: impl Iterator<Item = Operand>) {
+    fn end_on(&mut self, page: &[Cell<f64>], code: f64, operands: impl Iterator<Item = Operand>) {
         let (earlier, last) = page.split_at(self.words.len());
         if !earlier.is_empty() {
             earlier.iter().zip(self.words.drain(..)).for_each(|(cell, word)| cell.set(word));
@@ -161,16 +125,16 @@ impl Tape {
             last[2 * count as usize].set(tag);
             last[2 * count as usize + 1].set(word);
         });
-        last[0].set(code.into());
+        last[0].set(code);
         last[1].set(count.into());
     }
 
     #[cold]
-    fn end_as_attachment(&mut self, page: &[Cell<f64>], code: u8, operands: impl Iterator<Item = Operand>) {
+    fn end_as_attachment(&mut self, page: &[Cell<f64>], code: f64, operands: impl Iterator<Item = Operand>) {
         self.write(code, operands);
         let bytes = std::mem::take(&mut self.words).into_iter().flat_map(f64::to_ne_bytes);
         self.attachments.push_front(Attachment::Bytes(bytes.collect()));
-        page[0].set(LONG);
+        page[0].set(Upkeep::Long.word());
     }
 }
 
@@ -189,7 +153,7 @@ impl Slot {
     pub fn define(definition: Definition, operands: impl IntoIterator<Item = Operand>) -> Self {
         let slot = Self::new();
         let target = std::iter::once(Operand::number(slot.0));
-        with_tape(|tape| tape.write(definition as u8, target.chain(operands)));
+        with_tape(|tape| tape.write(definition.word(), target.chain(operands)));
         slot
     }
 }
@@ -198,7 +162,7 @@ impl Drop for Slot {
     #[inline]
     fn drop(&mut self) {
         with_tape(|tape| {
-            tape.words.extend([RELEASE, self.0.into()]);
+            tape.words.extend([Upkeep::Release.word(), self.0.into()]);
             if self.0 % 2 == 1 {
                 tape.free_slots.push(self.0);
             }
@@ -213,9 +177,9 @@ pub(super) fn hand_over(page: &[Cell<f64>], operation: Operation, operands: impl
     let tape = &mut *tape;
     match operands.size_hint().1 {
         Some(count) if tape.words.len() + 2 + 2 * count <= page.len() => {
-            tape.end_on(page, operation as u8, operands)
+            tape.end_on(page, operation.word(), operands)
         }
-        _ => tape.end_as_attachment(page, operation as u8, operands),
+        _ => tape.end_as_attachment(page, operation.word(), operands),
     }
     if !tape.attachments.is_empty() {
         // A full stack can stop JavaScript in the middle of a tape.

@@ -1,16 +1,15 @@
 'use strict';
 // The parts of the language that a compiled program leaves to JavaScript when a value came from a
-// package. The seam and `src/scriptc/compiler` call them by name. The messages are V8's, for the same source.
+// package. The seam and `src/compile/scriptc` call them by name. The messages are V8's, for the same source.
 
 const { inspect, types } = require('util');
-const classes = require('./compiled_classes.cjs');
 const errors = require('./compiled_errors.cjs');
 const imports = require('./compiled_imports.cjs');
-const operators = require('./compiled_operators.cjs');
 const { global, whenSettled } = require('./island.cjs');
 
-const { assign, defineProperty, entries, freeze, hasOwn, keys, values } = Object;
+const { assign, defineProperty, entries, freeze, getPrototypeOf, hasOwn, keys, setPrototypeOf, values } = Object;
 
+const ASYNC_FUNCTION = getPrototypeOf(async () => {});
 const NOT_SPREADABLE = 'Spread syntax requires ...iterable[Symbol.iterator] to be a function';
 
 /**
@@ -24,8 +23,36 @@ function iterable(value, complaint) {
   throw new TypeError(complaint ?? `${typeof value}${shown} is not iterable (cannot read property Symbol(Symbol.iterator))`);
 }
 
+/** @type {Record<string, (left: any, right: any) => unknown>} */
+const operators = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => a / b,
+  '%': (a, b) => a % b,
+  '**': (a, b) => a ** b,
+  '<': (a, b) => a < b,
+  '<=': (a, b) => a <= b,
+  '>': (a, b) => a > b,
+  '>=': (a, b) => a >= b,
+  '===': (a, b) => a === b,
+  '!==': (a, b) => a !== b,
+  instanceof: (a, b) => a instanceof b,
+  negate: (a) => -a,
+  toNumber: (a) => +a,
+  isTruthy: (a) => !!a,
+};
+
 /** @type {Record<string, (...operands: any[]) => unknown>} */
 const constructs = {
+  /** Packages tell by its prototype whether to await a function, or to give it a callback. */
+  markAsync: (compiled) => setPrototypeOf(compiled, ASYNC_FUNCTION),
+  /** Packages go by a function's name, and read the names of its parameters from its source. */
+  describeFunction(compiled, name, source) {
+    if (hasOwn(compiled, 'toString')) return compiled;
+    defineProperty(compiled, 'toString', { value: () => source, writable: true, configurable: true });
+    return defineProperty(compiled, 'name', { value: name });
+  },
   length: (array) => array.length,
   toJson: (value) => JSON.stringify(value),
   inspect: (value, depth) => inspect(value, { depth }),
@@ -60,9 +87,6 @@ const constructs = {
     else for (const element of iterable(value)) if (taken.push(element) === count) break;
     return taken;
   },
-  raise(value) {
-    throw value; // node-do-not-add-exception-line
-  },
   refuseDestructuring(value, spelling, key) {
     const subject = key === undefined ? `'${spelling}'` : `property '${key}' of '${spelling}'`;
     throw new TypeError(`Cannot destructure ${subject} as it is ${value}.`);
@@ -73,7 +97,6 @@ const constructs = {
 };
 
 module.exports = {
-  ...classes,
   ...constructs,
   ...errors,
   ...imports,

@@ -1,5 +1,5 @@
 'use strict';
-// Errors between compiled code and packages. A compiled error has a twin here, which holds a native
+// Errors between compiled code and packages. A compiled error has a stand-in here, which holds a native
 // function, its keeper, which holds the compiled error.
 
 const { requireInternal } = require('./internals.cjs');
@@ -9,19 +9,19 @@ const { isNativeError } = requireInternal('internal/util/types');
 /** @type {WeakMap<object, () => void>} */
 const keepers = new WeakMap();
 /** @type {WeakMap<() => void, object>} */
-const twins = new WeakMap();
+const standIns = new WeakMap();
 /**
- * Compiled code cannot hold a twin, as that would be a cycle. It may still set a field on one
+ * Compiled code cannot hold a stand-in, as that would be a cycle. It may still set a field on one
  * just before it throws, so the latest are held here.
  * @type {object[]}
  */
 const latest = [];
 
 /** @type {(keeper: () => void, copy: object) => object} */
-function twinOf(keeper, copy) {
-  const known = twins.get(keeper);
+function standInFor(keeper, copy) {
+  const known = standIns.get(keeper);
   if (known !== undefined) return known;
-  twins.set(keeper, copy);
+  standIns.set(keeper, copy);
   keepers.set(copy, keeper);
   if (latest.push(copy) > 64) latest.shift();
   return copy;
@@ -31,7 +31,7 @@ function twinOf(keeper, copy) {
 const isError = (value) => isNativeError(value) || value instanceof Error;
 
 /**
- * Has the keeper of a twin hand over its compiled error, and says whether `value` is an error.
+ * Has the keeper of a stand-in hand over its compiled error, and says whether `value` is an error.
  * @param {object} value
  */
 function recall(value) {
@@ -48,4 +48,4 @@ function fieldsOf(error) {
   return [...own.flatMap(([key, field]) => ('value' in field ? [key, field.value] : [])), 'stack', error.stack];
 }
 
-module.exports = { fieldsOf, isError, recall, twinOf };
+module.exports = { fieldsOf, isError, recall, standInFor };

@@ -17,7 +17,7 @@ export const load = (file) => import(pathToFileURL(join(request.compiler, "dist"
 export const ts = await load("frontend/ts7/adapter.js");
 
 /** These are there once `loadLowering` has run. @type {any} */
-export let checkPreflight, ir, loadFfiProfile, loadProgram, locOf, Lowerer, lowerToIr, renderDiagnostics, validateModule;
+export let checkPreflight, ir, loadProgram, locOf, Lowerer, lowerToIr, renderDiagnostics, validateModule;
 
 /** The rest of the compiler takes longer to load than a program takes to check, and most that fail never need it. */
 export async function loadLowering() {
@@ -29,7 +29,7 @@ export async function loadLowering() {
     },
   });
   // Its modules import each other in circles, so they must start from their usual end.
-  ({ ir, loadFfiProfile, renderDiagnostics, validateModule } = await load("index.js"));
+  ({ ir, renderDiagnostics, validateModule } = await load("index.js"));
   exporting.deregister();
   ({ Lowerer, lowerToIr } = await load("frontend/lowering/lowerer.js"));
   ({ checkPreflight, loadProgram, locOf } = await load("frontend/program.js"));

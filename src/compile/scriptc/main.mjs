@@ -8,10 +8,10 @@ import { checkSource } from "../exact/source.mjs";
 import { rewrite } from "../supplied/rewrite.mjs";
 import { filesInNode, holdsNodeValues } from "../typed/border.mjs";
 import { ownFiles, useProgram } from "../typed/program.mjs";
-import { checkPreflight, loadFfiProfile, loadLowering, lowerToIr, validateModule } from "./compiler.mjs";
+import { checkPreflight, loadLowering, lowerToIr, validateModule } from "./compiler.mjs";
 import { Findings } from "./findings.mjs";
 import { request } from "./request.mjs";
-import { ISLAND, leaveToNode, readForLowering, readTypes, rewritten } from "./sources.mjs";
+import { leaveToNode, readForLowering, readTypes, rewritten } from "./sources.mjs";
 
 /** @typedef {{ Unfit: Finding } | { Compiled: object }} Verdict */
 
@@ -44,9 +44,7 @@ function lower(dynamic) {
   const refusals = checkPreflight(loaded);
   if (refusals.length > 0) return { refusals };
   const { program, entry, moduleOrder, startupCrash, externalTypes, externalTypeSpecifiersByFile } = loaded;
-  const callsByName = moduleOrder.some((/** @type {any} */ { fileName }) => fileName === ISLAND);
-  const ffiImports = callsByName ? loadFfiProfile(join(ISLAND, "../ffi.json")).profile.functions : [];
-  const options = { dynamic, ffiImports, startupCrash, externalTypes, externalTypeSpecifiersByFile };
+  const options = { dynamic, ffiImports: [], startupCrash, externalTypes, externalTypeSpecifiersByFile };
   const { module, diagnostics } = lowerToIr(program, entry, moduleOrder, options);
   return { module, refusals: module ? validateModule(module).map((/** @type {object} */ fault) => ({ ...fault, code: "SC9001" })) : diagnostics };
 }

@@ -1,7 +1,7 @@
 // Every change to scriptc's compiler. They replace its private methods, so they fit one version only.
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
-import { nativeCall } from "../supplied/native_calls.mjs";
+import { isNativeCall, nativeCall, nativeCallInC } from "../supplied/native_calls.mjs";
 import { load, Lowerer, ts } from "./compiler.mjs";
 import { givenToNode } from "./crossings.mjs";
 import { importedSymbol, keyOf } from "./imports.mjs";
@@ -54,6 +54,10 @@ const PATCHES = [
     run: (lowerer, own, call, ...rest) => nativeCall(lowerer, call) ?? own(call, ...rest),
   },
   {
+    on: Lowerer, method: "ownsFfiCall", why: "such a call would be taken for one of a function that does not exist",
+    run: (_, own, call) => isNativeCall(call) || own(call),
+  },
+  {
     on: Lowerer, method: "coerceToExpected", why: "any plain data may be an argument of a call by name",
     run: (lowerer, own, value, expected) => asJson(lowerer, value, expected) ?? own(value, expected),
   },
@@ -63,7 +67,10 @@ const PATCHES = [
   },
   { on: LlEmitter, method: "emitExpr", why: "traces name the lines of compiled code", run: (_, own, expression) => tracked(own, expression) },
   { on: BlockBuilder, method: "line", why: "the same", run: (_, own, text) => writeWithSite(LANGUAGES.llvm, own, text) },
-  { on: CEmitter, method: "emitExpr", why: "the same, in the C back end", run: (_, own, expression) => tracked(own, expression) },
+  {
+    on: CEmitter, method: "emitExpr", why: "the same in the C back end, which must also be taught the adapter's functions",
+    run: (emitter, own, expression) => tracked((each) => nativeCallInC(emitter, each) ?? own(each), expression),
+  },
   { on: CEmitter, method: "line", why: "the same", run: (_, own, text) => writeWithSite(LANGUAGES.c, own, text) },
 ];
 

@@ -10,7 +10,7 @@ const { registerWorkspacePackage } = await load("frontend/workspace-registry.js"
 
 export const SUPPLIED = join(import.meta.dirname, "../supplied");
 export const ISLAND = join(import.meta.dirname, "../../scriptc/island/island.ts");
-const OWN_SPECIFIERS = { "#island": [ISLAND] };
+const OWN_SPECIFIERS = { "#island": [ISLAND], "@scriptc/node": [join(SUPPLIED, "calls.mts")] };
 /** No setting of the project's counts: Node has none either. */
 const SETTINGS = {
   target: ts.ScriptTarget.ESNext,

@@ -1,5 +1,13 @@
 // `process`'s emitter and exit code, for the sources that `procstate build` has rewritten.
-import { core } from "./core.mts";
+
+declare function adapter_check_listener(listener: unknown): void;
+declare function adapter_process_on(event: string, listener: unknown, flags: number): void;
+declare function adapter_process_off(event: string, listener: unknown): void;
+declare function adapter_process_remove_all(event: string): void;
+declare function adapter_process_listener_count(event: string): number;
+declare function adapter_process_emit(event: string, first: unknown, second: unknown): boolean;
+declare function adapter_exit_code(): unknown;
+declare function adapter_unset_exit_code(code: unknown): void;
 
 const SIGNALS = [
   "SIGABRT", "SIGALRM", "SIGBUS", "SIGCHLD", "SIGCONT", "SIGFPE", "SIGHUP", "SIGILL", "SIGINT", "SIGIO", "SIGIOT",
@@ -81,15 +89,15 @@ class Emitter {
   }
 
   add(flags: number, event: string, listener: unknown): Emitter {
-    core("check", event, listener);
-    if (SHARED.includes(event)) core("add", event, listener, flags);
+    adapter_check_listener(listener);
+    if (SHARED.includes(event)) adapter_process_on(event, listener, flags);
     else register(flags, event, listener);
     return this;
   }
 
   remove(event: string, listener: unknown): Emitter {
-    core("check", event, listener);
-    if (SHARED.includes(event)) core("remove", event, listener);
+    adapter_check_listener(listener);
+    if (SHARED.includes(event)) adapter_process_off(event, listener);
     const found = registrationsOf(event).filter((registration) => registration.is(listener));
     for (const registration of found.slice(-1)) registration.remove();
     return this;
@@ -97,18 +105,18 @@ class Emitter {
 
   removeAllListeners(event?: string): Emitter {
     for (const shared of SHARED) {
-      if (event === undefined || event === shared) core("removeAll", shared);
+      if (event === undefined || event === shared) adapter_process_remove_all(shared);
     }
     for (const registration of event === undefined ? registrations : registrationsOf(event)) registration.remove();
     return this;
   }
 
   listenerCount(event: string): number {
-    return SHARED.includes(event) ? (core("count", event) as number) : registrationsOf(event).length;
+    return SHARED.includes(event) ? adapter_process_listener_count(event) : registrationsOf(event).length;
   }
 
   emit(event: string, first?: unknown, second?: unknown, third?: unknown): boolean {
-    if (SHARED.includes(event)) return core("emit", event, first, second) as boolean;
+    if (SHARED.includes(event)) return adapter_process_emit(event, first, second);
     const found = registrationsOf(event);
     for (const registration of found) registration.call(first, second, third);
     return found.length > 0;
@@ -124,7 +132,7 @@ class Emitter {
   }
 
   get exitCode(): number | undefined {
-    return core("exitCode", "") as number | undefined;
+    return adapter_exit_code() as number | undefined;
   }
 
   set exitCode(code: number | undefined) {
@@ -136,7 +144,7 @@ class Emitter {
   setExitCode(code: ExitCode): ExitCode {
     if (typeof code === "number") process.exitCode = code;
     else if (typeof code === "string" && code !== "" && !Number.isNaN(Number(code))) process.exitCode = Number(code);
-    else core("unsetExitCode", "", code);
+    else adapter_unset_exit_code(code);
     return code;
   }
 }

@@ -2,7 +2,7 @@
 /** @import { Node } from "../typed/program.mjs" */
 /** @import { Edits, Helper } from "./edits.mjs" */
 import { ts } from "../scriptc/compiler.mjs";
-import { access, bare, bindingOf, functionOf } from "../typed/program.mjs";
+import { above, access, bare, bindingOf, contains, functionOf, operatorOf, referencesTo } from "../typed/program.mjs";
 import { isProcess, memberOf } from "./process_names.mjs";
 
 /** The methods that add a listener, with the flags of `procstate_on`. */
@@ -33,6 +33,16 @@ function mayBeNoNumber(value) {
   const node = bare(value);
   if (ts.isConditionalExpression(node)) return mayBeNoNumber(node.whenTrue) || mayBeNoNumber(node.whenFalse);
   return ts.isStringLiteralLike(node) || ["null", "undefined"].includes(node.getText());
+}
+
+/** Whether this use of a variable would compile with the type `unknown`. @param {Node} name */
+function fitsAnyValue(name) {
+  const { parent } = name;
+  const isTested = (/** @type {Node} */ branch) => (branch.condition ?? branch.expression).getText() === `${name.text} instanceof Error`;
+  const branch = above(name, (node) => (ts.isConditionalExpression(node) || ts.isIfStatement(node)) && isTested(node));
+  if (branch && contains(branch.whenTrue ?? branch.thenStatement, name)) return true;
+  if (ts.isCallExpression(parent)) return /^(String$|console\.)/.test(parent.expression.getText());
+  return ts.isTemplateSpan(parent) || ts.isTypeOfExpression(parent) || operatorOf(parent) === "instanceof";
 }
 
 export class EmitterUses {
@@ -74,6 +84,7 @@ export class EmitterUses {
     if (!found.chained) this.#edits.replace(callee.object, this.#emitter.name);
     this.#edits.replaceRange(callee.object.end, call.arguments.pos, `.${method}(${flags === undefined ? "" : `${flags}, `}`);
     const widened = !!listener && this.#widenPromise(listener);
+    if (flags !== undefined && literal(first) === "uncaughtException") this.#widenThrown(listener);
     return widened || found.chained || !this.#compilesExactly(call, found.method);
   }
 
@@ -96,6 +107,14 @@ export class EmitterUses {
     if (!type || !ts.isTypeReferenceNode(type) || type.typeName.getText() !== "Promise") return false;
     this.#edits.replace(type, "unknown");
     return true;
+  }
+
+  /** Anything can be thrown. A listener that does not take it for an `Error` gets it as it is. @param {Node} listener */
+  #widenThrown(listener) {
+    const [thrown] = ts.isFunctionLike(listener) ? listener.parameters : [];
+    if (!thrown || thrown.type || !ts.isIdentifier(thrown.name) || !referencesTo(thrown).every(fitsAnyValue)) return;
+    const isBare = listener.getStart() === thrown.getStart() || /^async\s+\w/.test(listener.getText());
+    this.#edits.replace(thrown, isBare ? `(${thrown.name.text}: unknown)` : `${thrown.name.text}: unknown`);
   }
 
   /** scriptc wraps a listener of any other shape than its own, and the wrapper has no arguments to

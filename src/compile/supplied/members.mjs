@@ -8,12 +8,17 @@ import { ts } from "../scriptc/compiler.mjs";
 import { givesPromise, heldBy, isOfKind, kindsOf } from "../typed/kinds.mjs";
 import { integerOf, literalsOf } from "../typed/literals.mjs";
 import { bare, typeOf } from "../typed/program.mjs";
+/** @import { Edits } from "./edits.mjs" */
 import { Signatures } from "../typed/signatures.mjs";
+import { FILE_MEMBERS } from "./file_members.mjs";
+import { PROCESS_MEMBERS } from "./process_members.mjs";
 
 /**
  * @typedef {object} Supply
  * @property {string} by The module and the function, as in `sorting.sort`.
  * @property {(use: Use) => boolean} [unless] Where the row does not count.
+ * @property {(use: Use, supplier: (by?: string) => string, edits: Edits) => void} [edit] For a use that is no plain call
+ *   of that function. `supplier` gives the name by which the file knows it, or another one.
  */
 
 /** @param {Node} node @returns {boolean} */
@@ -37,6 +42,8 @@ const givesValue = ({ node }) => heldBy(typeOf(node)).flatMap(kindsOf).some((kin
 
 /** @type {Signatures<Supply>} */
 export const MEMBERS = new Signatures([
+  ...FILE_MEMBERS,
+  ...PROCESS_MEMBERS,
   ["Array.sort(fn2)", { by: "sorting.sort" }],
   ["Array.toSorted(fn2)", { by: "sorting.toSorted" }],
   ["console.log|info|debug(...primitive)", { by: "printing.log", unless: printsOnlyText }],

@@ -22,7 +22,7 @@ export function followBundle(node, entry, edits, paths) {
 
   const own = relative(dirname(entry), file.fileName);
   /** @type {(method: string, path: string) => string} */
-  const call = (method, path) => `${paths.name}.${method}(${JSON.stringify(dirname(entry))}, ${JSON.stringify(path)})`;
+  const call = (method, path) => `${paths.name}.${method}(${JSON.stringify(path)})`;
   const replace = (/** @type {Node} */ whole, /** @type {string} */ text) => {
     edits.replace(whole, text);
     return true;

@@ -1,18 +1,17 @@
 // Where the program's files are now: in its bundle, or else where they were at the build.
-import { realpathSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { core } from "./core.mts";
+
+declare function adapter_main_file(): string;
 
 class Paths {
-  /** `path` starts at the main module's folder, which was `folder` at the build. */
-  path(folder: string, path: string): string {
-    const base = core("base", "") as string;
-    return join(base ? resolve(dirname(realpathSync("/proc/self/exe")), base) : folder, path);
+  /** `path` starts at the main module's folder. */
+  path(path: string): string {
+    return join(dirname(adapter_main_file()), path);
   }
 
-  url(folder: string, path: string): URL {
-    return pathToFileURL(this.path(folder, path));
+  url(path: string): URL {
+    return pathToFileURL(this.path(path));
   }
 }
 

@@ -11,9 +11,11 @@ import { callAt, useAt } from "../typed/names.mjs";
 import { codeIn, isCall } from "../typed/program.mjs";
 import { Edits, Helper } from "./edits.mjs";
 import { EmitterUses } from "./emitter_uses.mjs";
+import { FILE_FORMS } from "./file_members.mjs";
 import { FORMS } from "./forms.mjs";
 import { MEMBERS } from "./members.mjs";
 import { followBundle } from "./own_paths.mjs";
+import { keepsTimers, timerTypesIn } from "./process_members.mjs";
 import { PROCESS, spellOut } from "./process_names.mjs";
 
 /** The statement that gives `file` a helper. @param {Node} file @param {Helper} helper */
@@ -24,12 +26,15 @@ function importing(file, { module, exported, name }) {
   return `import { ${exported} as ${name} } from ${specifier}; `;
 }
 
-/** The function that takes the place of a use, as in `sorting.sort`. @param {Use | undefined} use */
-export function supplierOf(use) {
+/** @param {Use | undefined} use */
+function supplyFor(use) {
   // A call that `?.` may skip cannot become a plain one.
   if (!use || use.node.flags & ts.NodeFlags.OptionalChain || (use.receiver && isNodes(use.receiver))) return undefined;
-  return MEMBERS.matching(use).find(({ payload }) => !payload.unless?.(use))?.payload.by;
+  return MEMBERS.matching(use).find(({ payload }) => !payload.unless?.(use))?.payload;
 }
+
+/** The function that takes the place of a use, as in `sorting.sort`. @param {Use | undefined} use */
+export const supplierOf = (use) => supplyFor(use)?.by;
 
 /** Turns a use into a call of `name`. @param {Use} use @param {string} name @param {Edits} edits */
 function callInstead({ node, member, receiver, args }, name, edits) {
@@ -67,12 +72,14 @@ export function rewrite(file) {
     return helpers.get(name) ?? /** @type {Helper} */ (helpers.set(name, new Helper(module, file.text, exported)).get(name));
   };
   for (const node of code) {
-    for (const form of FORMS) form(node, edits, (name) => helper(name).name);
+    for (const form of [...FORMS, ...FILE_FORMS]) form(node, edits, (name) => helper(name).name);
     // A call is met before its parts, so that what is put around them nests.
     const use = isCall(node) ? callAt(node) : useAt(node);
-    const supplier = isCall(node) || !isCall(use?.node ?? node) ? supplierOf(use) : undefined;
-    if (use && supplier) callInstead(use, helper(supplier).name, edits);
+    const supply = isCall(node) || !isCall(use?.node ?? node) ? supplyFor(use) : undefined;
+    if (use && supply?.edit) supply.edit(use, (by = supply.by) => helper(by).name, edits);
+    else if (use && supply) callInstead(use, helper(supply.by).name, edits);
   }
+  if (keepsTimers()) for (const type of timerTypesIn(file)) edits.replace(type, helper("timers.Timeout").name);
   const all = processEdits(code, helper("emitter"), helper("paths"));
   all.follow(edits);
   const imports = new Edits();

@@ -1,4 +1,4 @@
-/* The events that scriptc compiles no calls for, as the rewritten program's emitter.mts reaches them,
+/* The events that scriptc compiles no calls for, as src/compile/supplied/emitter.mts reaches them,
  * and the listeners that are given thrown values. */
 #include <string.h>
 
@@ -43,6 +43,24 @@ static ScrPromise *rejected_promise(const procstate_event *event) {
   return promise;
 }
 
+static bool takes_only_errors(const void *record) {
+  const ScrDyn *function = listeners_function(record);
+  return function->kind == SCR_DYN_FUNC && function->v.fn.sig && strncmp(function->v.fn.sig, "func(object:", 12) == 0;
+}
+
+/* Takes over a thrown value that is no error, and gives an error whose text is the same. */
+static ScrDyn *as_error(ScrDyn *value) {
+  ScrStr *text = scr_dyn_string_coerce_js(value);
+  ScrError *error = scr_error_new(SCR_ERR_ERROR, text);
+  scr_str_release(error->name);
+  error->name = scr_str_new("", 0);
+  ScrDyn *stand_in = scr_dyn_from_error(error);
+  scr_error_release(error);
+  scr_str_release(text);
+  scr_dyn_release(value);
+  return stand_in;
+}
+
 static void call_with_thrown(void *record, const procstate_event *event) {
   if (!event->thrown) {
     listeners_call(record, event, scr_dyn_undefined(), scr_dyn_undefined());
@@ -51,7 +69,8 @@ static void call_with_thrown(void *record, const procstate_event *event) {
   ScrPromise *promise = rejected_promise(event);
   const char *origin = event->from_promise ? "unhandledRejection" : "uncaughtException";
   ScrDyn *second = is(event->name, "uncaughtException") ? string_value(origin) : scr_dyn_new_promise(promise);
-  listeners_call(record, event, scr_promise_reason_dyn(promise), second);
+  ScrDyn *reason = scr_promise_reason_dyn(promise);
+  listeners_call(record, event, takes_only_errors(record) && event->thrown->json ? as_error(reason) : reason, second);
   scr_promise_release(promise);
 }
 
@@ -72,7 +91,9 @@ static void add(const char *event, ScrDyn *function, uint32_t flags) {
   }
 }
 
-static ScrDyn *emit(const char *event, ScrDyn *first, ScrDyn *second) {
+bool adapter_process_emit(const ScrStr *name, ScrDyn *first, ScrDyn *second) {
+  const char *event = name->data;
+  adapter_flush();
   throw_value(scr_dyn_retain(first));
   ScrCaught *caught = scr_exc_take();
   AdapterThrown described = adapter_describe(caught);
@@ -88,58 +109,45 @@ static ScrDyn *emit(const char *event, ScrDyn *first, ScrDyn *second) {
   scr_dyn_release(by_hand.arguments[0]);
   scr_str_release(described.json);
   scr_caught_release(caught);
-  return scr_dyn_new_bool(heard);
+  return heard;
 }
 
-static ScrDyn *count(const char *event) {
+double adapter_process_listener_count(const ScrStr *event) {
   size_t registrations = 0;
-  procstate_listener_count(event, &registrations);
-  return scr_dyn_new_num((double)registrations);
+  adapter_flush();
+  procstate_listener_count(event->data, &registrations);
+  return (double)registrations;
 }
 
-static ScrDyn *exit_code(void) {
+void adapter_check_listener(const ScrDyn *listener) {
+  if (!is_function(listener)) scr_dyn_arg_type_fail("listener", "of type function", listener);
+}
+
+void adapter_process_on(const ScrStr *event, ScrDyn *listener, double flags) { add(event->data, listener, (uint32_t)flags); }
+
+void adapter_process_off(const ScrStr *event, const ScrDyn *listener) { listeners_remove(event->data, caller_for(event->data), listener); }
+
+void adapter_process_remove_all(const ScrStr *event) {
+  adapter_flush();
+  if (procstate_remove_all(event->data) != PROCSTATE_OK) adapter_raise(procstate_last_error());
+}
+
+ScrDyn *adapter_exit_code(void) {
   int32_t code = 0;
   bool is_set = false;
   procstate_exit_code(&code, &is_set);
   return is_set ? scr_dyn_new_num(code) : scr_dyn_undefined();
 }
 
-static ScrDyn *perform(const char *operation, const char *event, ScrDyn *first, ScrDyn *second) {
-  if (is(operation, "emit")) return emit(event, first, second);
-  if (is(operation, "count")) return count(event);
-  if (is(operation, "exitCode")) return exit_code();
-  if (is(operation, "base")) return string_value(adapter_program.island.base ? adapter_program.island.base : "");
-  if (is(operation, "check")) {
-    if (!is_function(first)) scr_dyn_arg_type_fail("listener", "of type function", first);
-  } else if (is(operation, "add")) {
-    add(event, first, (uint32_t)second->v.num);
-  } else if (is(operation, "remove")) {
-    listeners_remove(event, caller_for(event), first);
-  } else if (is(operation, "removeAll")) {
-    if (procstate_remove_all(event) != PROCSTATE_OK) adapter_raise(procstate_last_error());
-  } else if (is(operation, "unsetExitCode") && scr_dyn_is_nullish(first)) {
-    procstate_set_exit_code(NULL);
-  } else {
-    scr_dyn_arg_type_fail("code", "of type number", first);
-  }
-  return scr_dyn_undefined();
-}
-
-/* The function that core.mts calls. */
-static ScrDyn *core(ScrClosure *self, ScrDyn *const *arguments, size_t length) {
-  (void)self, (void)length;
-  adapter_flush();
-  ScrDyn *result = perform(arguments[0]->v.str->data, arguments[1]->v.str->data, arguments[2], arguments[3]);
-  if (!scr_exc_pending()) return result;
-  scr_dyn_release(result);
-  return NULL;
+/* For any value that is no number. */
+void adapter_unset_exit_code(const ScrDyn *code) {
+  if (scr_dyn_is_nullish(code)) procstate_set_exit_code(NULL);
+  else scr_dyn_arg_type_fail("code", "of type number", code);
 }
 
 void __wrap_scr_process_on_unhandled_rejection(ScrDyn *function, bool once) {
   if (is_function(function)) {
     add("unhandledRejection", function, once ? PROCSTATE_ONCE : 0);
-  } else if (function->kind == SCR_DYN_STR && is(function->v.str->data, "procstate:connect")) {
-    throw_value(scr_dyn_new_func(scr_closure_new(NULL, 0), core, 4, "", "core"));
   } else {
     /* The runtime throws the error for this. */
     __real_scr_process_on_unhandled_rejection(function, once);

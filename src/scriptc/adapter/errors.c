@@ -32,20 +32,13 @@ static void keep_original(ScrError *error, const procstate_thrown *thrown) {
   error->vt = &copied->table;
 }
 
-static procstate_thrown describe_error(const ScrError *error) {
+procstate_thrown adapter_describe_error(const ScrError *error) {
   return (procstate_thrown){
       .name = error->name->data,
       .message = error->message->data,
       .code = error->code ? error->code->data : NULL,
       .stack = error->vt->release == release_copy ? ((const Copied *)error->vt)->stack : NULL,
   };
-}
-
-void (*adapter_add_fields)(const procstate_thrown *original, ScrDyn *unknown);
-
-void adapter_add_original_fields(const ScrError *error, ScrDyn *unknown) {
-  procstate_thrown original = describe_error(error);
-  if (original.stack && adapter_add_fields) adapter_add_fields(&original, unknown);
 }
 
 static ScrDyn *value_of(const ScrCaught *caught) {
@@ -62,14 +55,14 @@ static ScrDyn *value_of(const ScrCaught *caught) {
 AdapterThrown adapter_describe(const ScrCaught *caught) {
   AdapterThrown described = {0};
   if (caught->kind == SCR_EXC_OBJ && scr_error_is(caught->payload)) {
-    described.thrown = describe_error(caught->payload);
+    described.thrown = adapter_describe_error(caught->payload);
     return described;
   }
   ScrDyn *value = value_of(caught);
   ScrError *error = scr_errdyn_err_of(value);
   if (error) {
     /* An error that went through `unknown`. The runtime's cache keeps it alive. */
-    described.thrown = describe_error(error);
+    described.thrown = adapter_describe_error(error);
     scr_error_release(error);
   } else {
     ScrJsonBuf json;
@@ -123,18 +116,15 @@ void adapter_raise(const procstate_thrown *thrown) {
   scr_throw_obj(error, scr_error_retain_v, scr_error_release_v, scr_error_trace_arg());
 }
 
-const ScrCaught *adapter_uncaught;
+ScrCaught *adapter_last_thrown;
 
-void adapter_report_uncaught(bool from_promise) {
+void adapter_pass_exception_on(void) {
   ScrCaught *caught = scr_exc_take();
   AdapterThrown described = adapter_describe(caught);
-  adapter_flush();
-  const ScrCaught *outer = adapter_uncaught;
-  adapter_uncaught = caught;
-  scriptc_core_uncaught(&described.thrown, from_promise);
-  adapter_uncaught = outer;
+  procstate_throw(&described.thrown);
   scr_str_release(described.json);
-  scr_caught_release(caught);
+  scr_caught_release(adapter_last_thrown);
+  adapter_last_thrown = caught;
 }
 
 static void rethrow(ScrClosure *self, ScrError *error) {

@@ -15,35 +15,15 @@ enum {
 };
 
 Context *adapter_fiber;
-uintptr_t adapter_fiber_limit;
+uintptr_t adapter_main_limit, adapter_fiber_limit;
+
+/* The check as a call, for a program that scriptc compiles through C. */
+bool adapter_stack_is_full(void) { return stack_is_full(); }
 
 static SharedStack **stacks;
 static size_t stack_count, running_count;
 /* The stack pointer at which the running fiber was entered from the main stack. */
 static uintptr_t main_stack_left_at;
-
-static inline __attribute__((always_inline)) char *stack_pointer(void) {
-  char *here;
-  __asm__ volatile("mov %%rsp, %0" : "=r"(here));
-  return here;
-}
-
-static inline __attribute__((always_inline)) void jump(Registers *from, const Registers *to) {
-  __asm__ volatile(
-      "lea 1f(%%rip), %%rax\n\t"
-      "mov %%rsp, 0(%0)\n\t"
-      "mov %%rbp, 8(%0)\n\t"
-      "mov %%rax, 16(%0)\n\t"
-      "mov 0(%1), %%rsp\n\t"
-      "mov 8(%1), %%rbp\n\t"
-      "jmp *16(%1)\n"
-      "1:"
-      : "+D"(from), "+S"(to)
-      :
-      : "rax", "rbx", "rcx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "xmm0",
-        "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11",
-        "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory");
-}
 
 /* As after a call: the stack is 8 bytes off alignment, and a null return address ends backtraces. */
 static char *first_frame(char *top) {
@@ -90,8 +70,10 @@ static size_t frames_size(const Context *fiber) { return (size_t)(fiber->stack->
 static void occupy(Context *fiber) {
   Context *occupant = fiber->stack->occupant;
   if (occupant) {
-    occupant->copy = realloc(occupant->copy, frames_size(occupant));
-    if (!occupant->copy) scr_trap("procstate: out of memory\n");
+    if (frames_size(occupant) > occupant->copy_room) {
+      occupant->copy_room = frames_size(occupant);
+      occupant->copy = adapter_reallocate(occupant->copy, occupant->copy_room);
+    }
     memcpy(occupant->copy, occupant->own.stack_pointer, frames_size(occupant));
   }
   if (fiber->copy) memcpy(fiber->own.stack_pointer, fiber->copy, frames_size(fiber));
@@ -152,11 +134,4 @@ void adapter_enter_fiber(Context *fiber) {
   main_stack_left_at = outer_left_at;
 }
 
-void adapter_leave_fiber(Context *fiber, bool done) {
-  fiber->running = false;
-  if (done) {
-    free(fiber->copy);
-    fiber->stack->occupant = NULL;
-  }
-  jump(&fiber->own, fiber->displaced ? after_swap(fiber->displaced, &fiber->caller) : &fiber->caller);
-}
+const Registers *adapter_give_stack_back(const Context *fiber) { return after_swap(fiber->displaced, &fiber->caller); }

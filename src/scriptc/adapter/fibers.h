@@ -60,10 +60,13 @@ struct Context {
   /* Chosen at the first run. */
   SharedStack *stack;
   char *copy;
+  size_t copy_room;
   /* While a fiber waits, the island's async context that it must be resumed in. */
   const void *async_context;
   /* True also while a fiber that it has entered runs. */
   bool running;
+  /* Whether it waits where an exception would only free its frames, and whether one is doing that. */
+  bool can_be_abandoned, is_abandoned;
 };
 
 /* The fiber that was entered last. Code may still be on the main stack: JavaScript that a fiber calls
@@ -76,7 +79,46 @@ extern uintptr_t adapter_main_limit, adapter_fiber_limit;
 /* Runs `fiber` until it leaves. */
 void adapter_enter_fiber(Context *fiber);
 
-/* Goes back to what entered `fiber`. Unless it is done, this returns when it is next entered. */
-void adapter_leave_fiber(Context *fiber, bool done);
+static inline __attribute__((always_inline)) char *stack_pointer(void) {
+  char *here;
+  __asm__ volatile("mov %%rsp, %0" : "=r"(here));
+  return here;
+}
+
+static inline __attribute__((always_inline)) void jump(Registers *from, const Registers *to) {
+  __asm__ volatile(
+      "lea 1f(%%rip), %%rax\n\t"
+      "mov %%rsp, 0(%0)\n\t"
+      "mov %%rbp, 8(%0)\n\t"
+      "mov %%rax, 16(%0)\n\t"
+      "mov 0(%1), %%rsp\n\t"
+      "mov 8(%1), %%rbp\n\t"
+      "jmp *16(%1)\n"
+      "1:"
+      : "+D"(from), "+S"(to)
+      :
+      : "rax", "rbx", "rcx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "xmm0",
+        "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11",
+        "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory");
+}
+
+static inline bool stack_is_full(void) {
+  uintptr_t here = (uintptr_t)stack_pointer();
+  return here < adapter_fiber_limit || adapter_main_limit - here < OVERFLOW_ZONE;
+}
+
+/* The way back for a fiber that has displaced another. */
+const Registers *adapter_give_stack_back(const Context *fiber);
+
+/* Goes back to what entered `fiber`. Unless it is done, this returns when it is next entered.
+ * After a switch, the processor guesses wrongly where each open function returns to, so this is inlined. */
+static inline __attribute__((always_inline)) void leave_fiber(Context *fiber, bool done) {
+  fiber->running = false;
+  if (done) {
+    free(fiber->copy);
+    fiber->stack->occupant = NULL;
+  }
+  jump(&fiber->own, fiber->displaced ? adapter_give_stack_back(fiber) : &fiber->caller);
+}
 
 #endif

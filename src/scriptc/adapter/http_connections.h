@@ -7,7 +7,7 @@
 #include "quiet_sockets.h"
 
 /* Places in a server's `http_timeouts`. */
-enum { KEEP_ALIVE_TIMEOUT = 1, KEEP_ALIVE_TIMEOUT_BUFFER = 4 };
+enum { KEEP_ALIVE_TIMEOUT = 1, HEADERS_TIMEOUT, REQUEST_TIMEOUT, KEEP_ALIVE_TIMEOUT_BUFFER };
 
 static bool is_http_connection(const ScrNetSocket *connection) {
   return connection->native_idle && connection->server && connection->fd >= 0;
@@ -77,37 +77,28 @@ static void close_expired_connections(void *unused) {
 static ScrNetSocket *corked;
 static bool uncork_is_queued;
 
-static void uncork(void) {
+void adapter_uncork(void) {
   ScrNetSocket *connection = corked;
   if (!connection) return;
   corked = NULL;
   if (is_http_connection(connection)) renew_keep_alive(connection, scr_now_ms());
   scr_net_sock_flush(connection);
   scr_net_sock_update_write(connection);
-  if (is_idle(connection) && notes_of(connection->fd)->is_last_response) scr_net_sock_end(connection);
   scr_net_sock_release(connection);
 }
 
 static void uncork_at_tick(void *unused) {
   (void)unused;
   uncork_is_queued = false;
-  uncork();
-}
-
-/* The runtime sends the program's own `Connection: close`, but does not act on it. */
-static void note_head(const ScrNetSocket *connection, const char *bytes, size_t length) {
-  static const char start[] = "HTTP/1.1 ", header[] = "onnection: close\r\n";
-  if (length < sizeof start || memcmp(bytes, start, sizeof start - 1) != 0) return;
-  notes_of(connection->fd)->is_last_response = memmem(bytes, length, header, sizeof header - 1) != NULL;
+  adapter_uncork();
 }
 
 static void write_response(ScrNetSocket *connection, const char *bytes, size_t length) {
   /* A larger piece is not worth copying, and each connection would keep the buffer. */
   enum { LARGEST_HELD = 16 << 10 };
   if (connection->wr_ending) return;
-  note_head(connection, bytes, length);
   bool fits = connection->wlen + length <= LARGEST_HELD;
-  if (corked != connection || !fits) uncork();
+  if (corked != connection || !fits) adapter_uncork();
   if (!corked) corked = scr_net_sock_retain(connection);
   if (!uncork_is_queued) procstate_next_tick(uncork_at_tick, NULL);
   uncork_is_queued = true;
@@ -117,6 +108,10 @@ static void write_response(ScrNetSocket *connection, const char *bytes, size_t l
   }
   connection->bytes_written += length;
   scr_net_sock_buffer(connection, bytes, length);
+}
+
+double adapter_keep_alive_timeout(const ScrNetSocket *socket) {
+  return socket && socket->server ? socket->server->http_timeouts[KEEP_ALIVE_TIMEOUT] : 0;
 }
 
 #endif

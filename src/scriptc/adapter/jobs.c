@@ -1,17 +1,18 @@
 /* Ticks, and the way back from compiled code to the core. */
 #include "adapter.h"
 
-ScrCaught *adapter_last_thrown;
+const ScrCaught *adapter_uncaught;
 
-void adapter_leave(void) {
-  adapter_flush();
-  if (!scr_exc_pending()) return;
+void adapter_report_uncaught(bool from_promise) {
   ScrCaught *caught = scr_exc_take();
   AdapterThrown described = adapter_describe(caught);
-  procstate_throw(&described.thrown);
+  adapter_flush();
+  const ScrCaught *outer = adapter_uncaught;
+  adapter_uncaught = caught;
+  scriptc_core_uncaught(&described.thrown, from_promise);
+  adapter_uncaught = outer;
   scr_str_release(described.json);
-  scr_caught_release(adapter_last_thrown);
-  adapter_last_thrown = caught;
+  scr_caught_release(caught);
 }
 
 void adapter_leave_turn(void) {

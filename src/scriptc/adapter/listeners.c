@@ -63,6 +63,8 @@ void listeners_remove(const char *event, procstate_listener call, const ScrDyn *
   if (record) procstate_off(event, call, record);
 }
 
+const ScrDyn *listeners_function(const void *record) { return ((const Record *)record)->function; }
+
 void listeners_call(void *record, const procstate_event *event, ScrDyn *first, ScrDyn *second) {
   ScrDyn *given[] = {first, second};
   bool by_hand = listeners_emit && strcmp(listeners_emit->event, event->name) == 0;

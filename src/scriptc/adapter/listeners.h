@@ -8,6 +8,8 @@
 void listeners_add(const char *event, procstate_listener call, ScrDyn *function, uint32_t flags);
 void listeners_remove(const char *event, procstate_listener call, const ScrDyn *function);
 
+const ScrDyn *listeners_function(const void *record);
+
 /* Calls a record's function with two arguments, and releases them. */
 void listeners_call(void *record, const procstate_event *event, ScrDyn *first, ScrDyn *second);
 

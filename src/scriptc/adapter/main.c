@@ -21,7 +21,7 @@ static _Noreturn void fail(void) {
 static _Noreturn void run_loop(void) {
   loop_started = true;
   adapter_flush();
-  procstate_run_from(PROCSTATE_PHASE_MODULE);
+  procstate_run_from(adapter_program.is_commonjs ? PROCSTATE_PHASE_MAIN : PROCSTATE_PHASE_MODULE);
   fail();
 }
 
@@ -29,12 +29,14 @@ static _Noreturn void run_loop(void) {
  * program has none of them. From each of these places the core's loop takes over, for good. */
 int __wrap_main(int argc, char **argv) {
   adapter_guard_stacks();
-  if (scriptc_core_start(adapter_program.uses_ended_timers) != PROCSTATE_OK) fail();
+  if (scriptc_core_start() != PROCSTATE_OK) fail();
   adapter_is_cluster_worker = getenv("NODE_UNIQUE_ID") && getenv("NODE_CHANNEL_FD");
   holders_start();
   adapter_start_output();
+  adapter_start_rejections();
   if (adapter_program.start_children) adapter_program.start_children();
   if (adapter_program.start_island) adapter_program.start_island();
+  if (adapter_program.start_seam) adapter_program.start_seam();
   __real_main(argc, argv);
   run_loop();
 }
@@ -66,7 +68,8 @@ static void module_failed(uintptr_t rounds) {
 }
 
 void __wrap_scr_exc_print_uncaught(void) {
-  module_failed(ROUNDS);
+  if (adapter_program.is_commonjs) adapter_report_uncaught(false);
+  else module_failed(ROUNDS);
   run_loop();
 }
 

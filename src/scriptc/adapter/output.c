@@ -8,8 +8,6 @@
 
 void __real_scr_console_log(size_t count, const ScrLogArg *arguments);
 void __real_scr_console_error(size_t count, const ScrLogArg *arguments);
-bool __real_scr_process_stdout_write_bytes(const ScrBytes *bytes, const ScrStr *encoding);
-bool __real_scr_process_stderr_write_bytes(const ScrBytes *bytes, const ScrStr *encoding);
 
 /* The code of a write's error, such as "EPIPE", or "". */
 typedef char Code[24];
@@ -31,6 +29,11 @@ typedef struct {
   /* A write has failed and its tick has not run yet; one of the console's is among those. */
   bool is_failing, console_has_met_failure;
   bool console_listens, has_emitted;
+  /* What has been written since the reader fell behind, and whether a write has said so. */
+  size_t backlog;
+  bool needs_drain;
+  /* They emit the stream's events, once the program listens. */
+  ScrClosure *emit_drain, *emit_error;
 } Stream;
 
 static Stream streams[] = {{.descriptor = STDOUT_FILENO}, {.descriptor = STDERR_FILENO}};
@@ -42,12 +45,20 @@ static void raise_failure(const Code code) {
   adapter_raise_error_event(message);
 }
 
+static void tell_of_failure(ScrClosure *listener, const Code code) {
+  raise_failure(code);
+  ScrCaught *failure = scr_exc_take();
+  ((void (*)(ScrClosure *, ScrError *))listener->fn)(listener, scr_error_retain(failure->payload));
+  scr_caught_release(failure);
+}
+
 /* SIGPIPE is ignored, so it is the stream's `error` event that ends a program whose reader has left. */
 static void emit_failure(void *data) {
   Stream *stream = data;
   if (stream->has_emitted) return;
   stream->has_emitted = true;
-  if (!stream->console_listens) raise_failure(stream->emitting);
+  if (stream->emit_error) tell_of_failure(stream->emit_error, stream->emitting);
+  else if (!stream->console_listens) raise_failure(stream->emitting);
   stream->console_listens = false;
   adapter_leave();
 }
@@ -63,7 +74,7 @@ static void end_failed_write(void *data) {
 static void fail(Stream *stream, const char *code, bool from_console) {
   snprintf(stream->latest, sizeof(Code), "%s", code);
   /* Node's stream knows nothing of a failure from before it loaded. */
-  if (adapter_tell_node && !stream->has_ever_failed && strcmp(code, "EPIPE") == 0) {
+  if (adapter_tell_node && !stream->has_ever_failed && !stream->emit_error && strcmp(code, "EPIPE") == 0) {
     char json[48];
     snprintf(json, sizeof json, "{\"fd\":%d,\"fromConsole\":%s}", stream->descriptor, from_console ? "true" : "false");
     adapter_tell_node("meetClosedPipe", json, NULL);
@@ -94,10 +105,19 @@ static void queue_write_callbacks(Stream *stream, const char *code) {
   stream->first_callback = NULL;
 }
 
+static void emit_drain(void *data) {
+  const Stream *stream = data;
+  if (stream->emit_drain) adapter_call(stream->emit_drain);
+  adapter_leave();
+}
+
 static void queue_has_ended(void *data, const char *code) {
   Stream *stream = data;
   bool from_console = stream->console_waits;
   stream->waits_for_queue = stream->console_waits = false;
+  if (stream->needs_drain && !code) procstate_next_tick(emit_drain, stream);
+  stream->backlog = 0;
+  stream->needs_drain = false;
   queue_write_callbacks(stream, code ? code : "");
   if (code) fail(stream, code, from_console);
 }
@@ -119,6 +139,8 @@ static ssize_t write_to_core(void *data, const char *bytes, size_t length) {
     stream->waits_for_queue = true;
     scriptc_core_when_written(stream->descriptor, queue_has_ended, stream);
   }
+  if (stream->waits_for_queue) stream->backlog += length;
+  stream->needs_drain = stream->backlog >= HIGH_WATER_MARK;
   return (ssize_t)length;
 }
 
@@ -134,20 +156,34 @@ void __wrap_scr_console_error(size_t count, const ScrLogArg *arguments) {
   in_console = false;
 }
 
-/* A write with a callback compiles to one of the next two calls, and then scr_process_write_callback. */
+static Stream *stream_of(double descriptor) { return &streams[descriptor == STDERR_FILENO]; }
+
+/* A write with a callback compiles to a write of bytes, and then scr_process_write_callback. */
 static Stream *just_written;
 
+/* Says whether there is room for more. */
+static bool write_to(double descriptor, const void *bytes, size_t length) {
+  scr_stdio_write((int)descriptor, bytes, length);
+  just_written = stream_of(descriptor);
+  return !just_written->needs_drain && !just_written->latest[0];
+}
+
+bool __wrap_scr_proc_stream_write(double descriptor, const ScrStr *text) { return write_to(descriptor, text->data, text->len); }
+bool __wrap_scr_process_stdout_write(const ScrStr *text) { return write_to(STDOUT_FILENO, text->data, text->len); }
+bool __wrap_scr_process_stderr_write(const ScrStr *text) { return write_to(STDERR_FILENO, text->data, text->len); }
+
 bool __wrap_scr_process_stdout_write_bytes(const ScrBytes *bytes, const ScrStr *encoding) {
-  bool has_room = __real_scr_process_stdout_write_bytes(bytes, encoding);
-  just_written = &streams[0];
-  return has_room;
+  (void)encoding;
+  return write_to(STDOUT_FILENO, bytes->data, bytes->len * scr_bytes_elem_size(bytes->elem));
 }
 
 bool __wrap_scr_process_stderr_write_bytes(const ScrBytes *bytes, const ScrStr *encoding) {
-  bool has_room = __real_scr_process_stderr_write_bytes(bytes, encoding);
-  just_written = &streams[1];
-  return has_room;
+  (void)encoding;
+  return write_to(STDERR_FILENO, bytes->data, bytes->len * scr_bytes_elem_size(bytes->elem));
 }
+
+void adapter_output_on_drain(double descriptor, ScrClosure *emit) { stream_of(descriptor)->emit_drain = scr_closure_retain(emit); }
+void adapter_output_on_error(double descriptor, ScrClosure *emit) { stream_of(descriptor)->emit_error = scr_closure_retain(emit); }
 
 /* It waits for a slow reader, which is how a program keeps pace with one. */
 void scr_process_write_callback(ScrClosure *closure, ScrFsRenameFn call) {

@@ -1,8 +1,8 @@
 /* Stack overflow. Recursive functions check a limit and throw; see stack_checks.cjs. Recursion inside
- * the runtime, such as freeing a very long list, meets a guard instead, and that ends the program. */
+ * the runtime, such as reading deeply nested data, meets a guard instead, and that ends the program. */
 #include <sys/auxv.h>
 #include <sys/resource.h>
-#include <sys/single_threaded.h>
+#include <unistd.h>
 
 #include "fibers.h"
 
@@ -11,22 +11,24 @@ enum { LARGEST_MAIN_STACK = 256 << 20 };
 
 extern const char __executable_start[], etext[];
 
-uintptr_t adapter_main_limit;
 static uintptr_t main_top, main_size;
 
-/* The check as a call, for a program that scriptc compiles through C. */
-bool adapter_stack_is_full(void) {
-  uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-  return here < adapter_fiber_limit || adapter_main_limit - here < OVERFLOW_ZONE;
-}
+#define MESSAGE "Maximum call stack size exceeded"
 
 static _Noreturn void end_by_overflow(void) {
-  static const char message[] = "Maximum call stack size exceeded";
-  scr_throw_error_msg(SCR_ERR_RANGE, message, sizeof message - 1);
+  scr_throw_error_msg(SCR_ERR_RANGE, MESSAGE, sizeof MESSAGE - 1);
   adapter_report_uncaught(false);
   /* A listener has handled it, but there is nothing to go back to. */
   procstate_exit(&(int32_t){1});
   scr_trap("procstate: the stack overflowed inside scriptc's runtime\n");
+}
+
+/* With no listeners, and only calls that are safe in a signal handler. */
+static _Noreturn void end_at_once(void) {
+  static const char report[] = "RangeError: " MESSAGE "\n";
+  ssize_t written = write(STDERR_FILENO, report, sizeof report - 1);
+  (void)written;
+  _exit(1);
 }
 
 /* Runs in the SIGSEGV handler. The deepest quarter of the frames is given up, to have room to end in. */
@@ -39,9 +41,9 @@ static bool leave_guard(void *address, void *context) {
   uintptr_t bottom = (on_main_stack ? main_top : (uintptr_t)adapter_fiber->stack->top) - size;
   if (bottom - (uintptr_t)address > STACK_GUARD || bottom + STACK_GUARD - here > 2 * STACK_GUARD) return false;
 
-  /* Once there are threads, the C library may hold a lock that the exit would wait for. */
+  /* A function of the C library that is left half way may hold a lock, or have broken the heap. */
   const char *instruction = (const char *)registers[REG_RIP];
-  if (!__libc_single_threaded && (instruction < __executable_start || instruction >= etext)) return false;
+  if (instruction < __executable_start || instruction >= etext) end_at_once();
   registers[REG_RSP] = (greg_t)((bottom + size / 4) & ~(uintptr_t)15) - 8;
   registers[REG_RIP] = (greg_t)end_by_overflow;
   return true;

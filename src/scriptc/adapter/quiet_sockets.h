@@ -5,14 +5,7 @@
 #ifndef PROCSTATE_QUIET_SOCKETS_H
 #define PROCSTATE_QUIET_SOCKETS_H
 
-/* What the adapter knows of each descriptor's socket. */
-typedef struct {
-  ScrNetSocket *set_aside;
-  /* When an HTTP connection that stays idle is closed. */
-  double keep_alive_deadline;
-  /* Whether its latest response has said `Connection: close`. */
-  bool is_last_response;
-} SocketNotes;
+#include "sockets.h"
 
 static SocketNotes *socket_notes;
 static size_t noted_descriptors;
@@ -60,6 +53,17 @@ static void list_again_from(size_t first, size_t end) {
 }
 
 static void list_again(int descriptor) { list_again_from((size_t)descriptor, (size_t)descriptor + 1); }
+
+SocketNotes *adapter_notes_of(const ScrNetSocket *socket) { return socket && socket->fd >= 0 ? notes_of(socket->fd) : NULL; }
+
+/* The descriptor is about to be closed. */
+static void forget_notes(int descriptor) {
+  list_again(descriptor);
+  SocketNotes notes = *notes_of(descriptor);
+  *notes_of(descriptor) = (SocketNotes){0};
+  scr_net_ls_drop(&notes.drain_listeners);
+  scr_net_ls_drop(&notes.response_drain_listeners);
+}
 
 /* The runtime's list, with every socket in it. */
 static ScrNetSocket *all_sockets(void) {

@@ -1,4 +1,4 @@
-/* Rejected promises that have no handler, and `rejectionHandled`. */
+/* The `rejectionHandled` event. */
 #include "adapter.h"
 
 void __real_scr_process_on_rejection_handled(ScrDyn *listener, bool once);
@@ -7,9 +7,11 @@ void __real_scr_process_off_rejection_handled(ScrDyn *listener);
 /* The runtime's own hook, which calls the program's `rejectionHandled` listeners. */
 static void (*announce_handled)(ScrPromise *promise);
 
+static void note_handled(ScrPromise *promise);
+
 static void take_back_hook(void) {
-  if (scr_rjh_notify_fn != adapter_rejection_handled) announce_handled = scr_rjh_notify_fn;
-  scr_rjh_notify_fn = adapter_rejection_handled;
+  if (scr_rjh_notify_fn != note_handled) announce_handled = scr_rjh_notify_fn;
+  scr_rjh_notify_fn = note_handled;
 }
 
 void __wrap_scr_process_on_rejection_handled(ScrDyn *listener, bool once) {
@@ -29,17 +31,10 @@ static void run_announcement(void *promise) {
   adapter_leave();
 }
 
-/* Whether only the core's reference is left, so that no handler can come any more. */
-static bool is_abandoned(void *promise) { return *(size_t *)promise == 1; }
-
-void adapter_track_rejection(ScrPromise *promise, ScrCaught *reason) {
-  AdapterThrown described = adapter_describe(reason);
-  scriptc_core_track_rejection(&described.thrown, is_abandoned, scr_promise_release_v, promise);
-  scr_str_release(described.json);
-}
-
-void adapter_rejection_handled(ScrPromise *promise) {
+static void note_handled(ScrPromise *promise) {
   if (scriptc_core_rejection_handled(promise) && announce_handled) {
     procstate_next_tick(run_announcement, scr_promise_retain(promise));
   }
 }
+
+void adapter_start_rejections(void) { take_back_hook(); }

@@ -7,11 +7,13 @@
 #include <unistd.h>
 
 #include "error_events.h"
+#include "executables.h"
 #include "holders.h"
 #include "shared_process.h"
 
 static void report_exit(void *pid, int32_t code, int32_t signal);
 static void report_failure(void *unused);
+static void expect_spawn_event(pid_t pid);
 
 /* What the runtime has prepared for the next child. */
 static struct {
@@ -51,8 +53,9 @@ static void hand_down_stdio(posix_spawn_file_actions_t *actions) {
 
 /* `process.execPath` with `process.argv[1]` starts this program again. */
 static char *const *as_restart(char *const *command) {
-  ScrStr *binary = scr_process_exec_path();
-  command = (char *const *)scriptc_core_restart(binary->data, adapter_script_path(), (const char *const *)command);
+  ScrStr *binary = scr_process_exec_path(), *main_file = adapter_main_file();
+  command = (char *const *)scriptc_core_restart(binary->data, main_file->data, (const char *const *)command);
+  scr_str_release(main_file);
   scr_str_release(binary);
   return command;
 }
@@ -73,15 +76,19 @@ static int spawn(pid_t *pid, const char *file, posix_spawn_file_actions_t *actio
   hand_down_stdio(actions);
   int error = next_child.pipe_error;
   char *const *command = as_restart(arguments);
-  if (!error) error = posix_spawnp(pid, command[0], actions, &attributes, command, environment);
+  if (!error) error = start_executable(&(Start){pid, actions, &attributes, command, environment});
   posix_spawnattr_destroy(&attributes);
   next_child = (__typeof__(next_child)){.stdio = {0, 1, 2}};
 
   if (!requested) return error;
-  if (!error) holders_note_child(*pid, file);
-  if (error) procstate_next_tick(report_failure, NULL);
-  else scriptc_core_adopt_child(*pid, file, report_exit, (void *)(intptr_t)*pid);
-  return error;
+  if (error) {
+    procstate_next_tick(report_failure, NULL);
+    return error;
+  }
+  holders_note_child(*pid, file);
+  expect_spawn_event(*pid);
+  scriptc_core_adopt_child(*pid, file, report_exit, (void *)(intptr_t)*pid);
+  return 0;
 }
 
 /* The core watches the child, so the runtime need not. */
@@ -90,6 +97,19 @@ static int no_pidfd(pid_t pid, unsigned flags) {
   return -1;
 }
 
+/* The runtime reads a pipe until it is empty, which a busy child can keep it from ever being. */
+static enum { UNLIMITED, ONE_READ, HAS_READ, IS_EMPTY } reading;
+
+static ssize_t read_in_turn(int descriptor, void *bytes, size_t room) {
+  if (reading == UNLIMITED) return read(descriptor, bytes, room);
+  if (reading != ONE_READ) return errno = EAGAIN, -1;
+  ssize_t count = read(descriptor, bytes, room);
+  reading = count > 0 ? HAS_READ : IS_EMPTY;
+  return count;
+}
+
+/* Only that function's reads take turns, as its listeners may wait for a child of their own. */
+#define read(...) (strcmp(__func__, "scr_child_stream_pump") == 0 ? read_in_turn : read)(__VA_ARGS__)
 #define posix_spawnp spawn
 #define posix_spawn_file_actions_adddup2 add_copy
 #define posix_spawn_file_actions_addopen add_open
@@ -102,6 +122,58 @@ enum { TOO_MANY_LINKS = ELOOP };
 #define ELOOP EMFILE: return "EMFILE"; case TOO_MANY_LINKS
 
 #include <scr_child.c>
+
+#include "spawn_event.h"
+#include "sync_children.h"
+
+/* Emits what a pipe holds, with a checkpoint after each event. False if a listener has thrown. */
+static bool serve_stream(ScrChildStream *stream) {
+  enum { READS_PER_TURN = 32 };
+  for (int turn = 0; stream && turn < READS_PER_TURN && scr_child_stream_watching(stream); turn++) {
+    reading = ONE_READ;
+    scr_child_stream_drain_now(stream);
+    bool has_read = reading == HAS_READ;
+    reading = UNLIMITED;
+    if ((has_read || stream->eof) && !adapter_checkpoint()) return false;
+    if (!has_read) break;
+  }
+  return true;
+}
+
+static void serve_streams(void) {
+  /* A listener may start a child, or destroy a stream. */
+  size_t count = 0;
+  for (const ScrChildStream *each = scr_child_streams; each; each = each->next) count++;
+  ScrChildStream **streams = adapter_allocate(count * sizeof *streams), **place = streams + count;
+  for (ScrChildStream *each = scr_child_streams; each; each = each->next) *--place = scr_child_stream_retain(each);
+  for (; place < streams + count; place++) {
+    if (!scr_exc_pending()) serve_stream(*place);
+    scr_child_stream_release(*place);
+  }
+  free(streams);
+}
+
+void adapter_child_stream_destroy(ScrChildStream *stream) {
+  ScrChildStream **link = &scr_child_streams;
+  while (*link && *link != stream) link = &(*link)->next;
+  if (!*link) return;
+  *link = stream->next;
+  scr_child_stream_dearm(stream);
+  scr_child_stream_finish(stream, false);
+  scr_child_stream_release(stream);
+}
+
+/* `signalCode`, or an empty string. */
+ScrStr *adapter_child_signal(const ScrChild *child) {
+  const char *name = child->exit_signal ? child->exit_signal : "";
+  return scr_str_new(name, strlen(name));
+}
+
+void adapter_child_ref(ScrChild *child) {
+  if (child->reffed || child->settled) return;
+  child->reffed = true;
+  scr_children_reffed_n++;
+}
 
 /* Takes the oldest child in `state` out of the runtime's list, which has the newest first. */
 static ScrChild *take_child(ScrChildState state, pid_t pid) {
@@ -117,12 +189,16 @@ static ScrChild *take_child(ScrChildState state, pid_t pid) {
 
 static void report_exit(void *pid, int32_t code, int32_t signal) {
   ScrChild *child = take_child(SCR_CHILD_RUNNING, (pid_t)(intptr_t)pid);
+  /* Its last output comes first. A grandchild may write on, so the runtime is kept from reading more. */
+  if (!serve_stream(child->out_stream) || !serve_stream(child->err_stream)) adapter_report_uncaught(false);
   child->state = SCR_CHILD_EXITED;
   child->exit_signal = signal ? scr_signal_name(signal) : NULL;
   /* Node reports a death by a signal that has no name as code 0. */
   child->has_code = !child->exit_signal;
   child->code = code < 0 ? 0 : code;
+  reading = IS_EMPTY;
   scr_child_settle(child);
+  reading = UNLIMITED;
   adapter_leave_turn();
 }
 
@@ -164,7 +240,7 @@ static void serve_pipes(void) {
   epoll_wait(scr_child_ep, consumed, 64, 0);
   scr_ipc_service();
   if (adapter_checkpoint()) scr_child_writers_service();
-  if (adapter_checkpoint()) scr_child_streams_service();
+  if (adapter_checkpoint()) serve_streams();
   if (adapter_checkpoint()) scr_children_closing_poll();
 }
 

@@ -48,16 +48,22 @@ static void release_listener(void *listener) {
 }
 
 /* Takes over the closure. */
-static void listen_in_node(Listener listener, bool once) {
+static void listen_in_node_to(const char *event, Listener listener, bool once) {
   Listener *kept = malloc(sizeof *kept);
   if (!kept) scr_events_oom();
   *kept = listener;
-  const char *event = listener.data_thunk ? "data" : listener.error_thunk ? "error" : "end";
   char json[80];
   snprintf(json, sizeof json, "{\"event\":\"%s\",\"once\":%s,\"key\":%zu}", event, once ? "true" : "false",
            (size_t)listener.closure);
   adapter_tell_node("onStdin", json, &(scriptc_core_receiver){hear_from_node, release_listener, kept});
 }
+
+static void listen_in_node(Listener listener, bool once) {
+  listen_in_node_to(listener.data_thunk ? "data" : listener.error_thunk ? "error" : "end", listener, once);
+}
+
+/* Emits the `close` event, if the program listens and that has not happened yet. */
+static ScrClosure *emit_close;
 
 static void set_flow(bool flowing) {
   flow = flowing ? FLOWING : PAUSED;
@@ -91,6 +97,8 @@ static void hand_over(void *unused, const char *bytes, size_t length) {
   for (const ScrStdinErrL *each = scr_stdin_err; each < scr_stdin_err + scr_stdin_nerr; each++) {
     listen_in_node((Listener){scr_closure_retain(each->cb), NULL, each->fn}, each->once);
   }
+  if (emit_close) listen_in_node_to("close", (Listener){emit_close, NULL, NULL}, true);
+  emit_close = NULL;
   if (scr_stdin_waiter) await_chunk_in_node(scr_stdin_waiter);
   scr_stdin_waiter = NULL;
   scr_stdin_drop_listeners();
@@ -107,7 +115,7 @@ void __wrap_scr_stdin_on_data(ScrClosure *closure, DataThunk *thunk, bool once) 
   if (adapter_stdin_is_shared) {
     listen_in_node((Listener){closure, thunk, NULL}, once);
   } else {
-    if (flow == UNTOUCHED) scr_stdin_on_data(scr_closure_new(NULL, 0), discard, false);
+    if (scr_stdin_ndata == 0) scr_stdin_on_data(scr_closure_new(NULL, 0), discard, false);
     scr_stdin_on_data(closure, thunk, once);
     if (flow == UNTOUCHED) flow = FLOWING;
   }
@@ -131,6 +139,17 @@ void __wrap_scr_stdin_on_end(ScrClosure *closure, bool once) {
 void __wrap_scr_stdin_on_error(ScrClosure *closure, ScrChildErrFn thunk, bool once) {
   if (adapter_stdin_is_shared) listen_in_node((Listener){closure, NULL, thunk}, once);
   else scr_stdin_on_error(closure, thunk, once);
+}
+
+void adapter_stdin_on_close(ScrClosure *emit) {
+  if (adapter_stdin_is_shared) listen_in_node_to("close", (Listener){scr_closure_retain(emit), NULL, NULL}, true);
+  else if (!scr_stdin_ended()) emit_close = scr_closure_retain(emit);
+}
+
+void adapter_stdin_set_flowing(bool flowing) {
+  bool is_read = adapter_stdin_is_shared || scr_stdin_ndata > 0;
+  if (flowing && !is_read) scr_stdin_on_data(scr_closure_new(NULL, 0), discard, false);
+  set_flow(flowing);
 }
 
 ScrPromise * __wrap_scr_stdin_next_chunk(void) {
@@ -161,10 +180,20 @@ static int descriptor(void) {
   return stdin_set;
 }
 
-static bool is_ready(void) { return descriptor() >= 0 && stdin_is_file; }
+/* Node leaves a file open at its end. */
+static bool is_closing(void) { return emit_close && (scr_stdin_destroyed || (scr_stdin_eof && !stdin_is_file)); }
+
+static bool is_pending(void) { return is_reading() || is_closing(); }
+
+static bool is_ready(void) { return is_closing() || (descriptor() >= 0 && stdin_is_file); }
 
 static void serve(void) {
   if (is_reading()) scr_stdin_service();
+  if (!is_closing() || !adapter_checkpoint() || !emit_close) return;
+  ScrClosure *emit = emit_close;
+  emit_close = NULL;
+  adapter_call(emit);
+  scr_closure_release(emit);
 }
 
 static void list_holders(void) {
@@ -174,7 +203,7 @@ static void list_holders(void) {
 static void start_slot(void) {
   if (!adapter_program.reads_stdin) return;
   holders_add_list(list_holders);
-  adapter_add_slot((AdapterSlot){.pending = is_reading, .ready = is_ready, .dispatch = serve, .descriptor = descriptor});
+  adapter_add_slot((AdapterSlot){.pending = is_pending, .ready = is_ready, .dispatch = serve, .descriptor = descriptor});
   adapter_share_stdin = share;
   /* A forked program has loaded Node already. */
   if (adapter_tell_node) share();

@@ -2,3 +2,4 @@
 #include <scr_exception.c>
 
 extern ScrExcCell *adapter_exception_cell __attribute__((alias("scr_cur")));
+extern ScrExcCell adapter_main_exception_cell __attribute__((alias("scr_main_exc")));

@@ -16,6 +16,8 @@ static void put(ScrDyn *object, char *key, size_t length, ScrDyn *value);
 #undef scr_dyn_from_error
 #undef scr_error_from_dyn
 
+void (*adapter_add_original_fields)(const ScrError *error, ScrDyn *unknown);
+
 /* The unit compares each new key with all the others. For an object of this size or more, a set of
  * hashes says first whether that can find anything. A stale hash only costs the search. */
 enum { LARGE = 32 };
@@ -94,7 +96,7 @@ ScrDyn *scr_dyn_from_error(const ScrError *error) {
   forget_unused_errors();
   size_t known = scr_errdyn_n;
   ScrDyn *unknown = unit_dyn_from_error(error);
-  if (scr_errdyn_n > known) adapter_add_original_fields(error, unknown);
+  if (scr_errdyn_n > known) if (adapter_add_original_fields) adapter_add_original_fields(error, unknown);
   return unknown;
 }
 

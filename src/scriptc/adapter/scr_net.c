@@ -9,6 +9,7 @@
 #include "adapter.h"
 #include "error_events.h"
 #include "holders.h"
+#include "sockets.h"
 
 static bool is_out_of_descriptors(void) { return errno == EMFILE || errno == ENFILE; }
 
@@ -38,10 +39,13 @@ static void keep_a_spare_descriptor(void) {
   if (spare_descriptor < 0) spare_descriptor = open("/dev/null", O_RDONLY | O_CLOEXEC);
 }
 
+static void note_accepted(int descriptor);
+
 /* Connections that cannot be accepted would wake the loop for ever. As in Node, they are dropped. */
 static int accept_or_shed(int server) {
   keep_a_spare_descriptor();
   int accepted = accept(server, NULL, NULL);
+  if (accepted >= 0) note_accepted(accepted);
   if (accepted >= 0 || !is_out_of_descriptors() || spare_descriptor < 0) return accepted;
   close(spare_descriptor);
   while ((accepted = accept(server, NULL, NULL)) >= 0) close(accepted);
@@ -53,8 +57,13 @@ static int accept_or_shed(int server) {
 /* A short read has emptied the socket, so no system call need say so until the next event. */
 static int emptied = -1;
 
+/* The socket whose event is being served, or null. */
+static ScrNetSocket *served;
+
+static bool has_full_pipe(ScrNetSocket *source);
+
 static ssize_t read_unless_emptied(int connection, void *bytes, size_t room) {
-  if (connection == emptied) return errno = EAGAIN, -1;
+  if (connection == emptied || (served && has_full_pipe(served))) return errno = EAGAIN, -1;
   ssize_t count = read(connection, bytes, room);
   if (count > 0 && (size_t)count < room) emptied = connection;
   return count;
@@ -70,14 +79,23 @@ static int take_offered(ScrPollerEvent *event) {
 
 static void start_slot(void);
 static void list_again(int descriptor);
+static void forget_notes(int descriptor);
 
+/* It lies behind each of the runtime's servers. */
+typedef struct {
+  /* `connectionsCheckingInterval`, or 0 for the default. */
+  double checking_interval;
+  procstate_handle checker;
+} ServerNotes;
+
+#define calloc(count, size) adapter_allocate_zeroed((count) * (size) + sizeof(ServerNotes))
 #define socket(...) socket_or_stand_in(__VA_ARGS__)
 #define bind(...) bind_server(__VA_ARGS__)
 #define connect(...) connect_client(__VA_ARGS__)
 #define accept(server, ...) accept_or_shed(server)
 #define read(...) read_unless_emptied(__VA_ARGS__)
 #define shutdown(descriptor, how) (list_again(descriptor), shutdown(descriptor, how))
-#define scrp_forget(poller, descriptor) (list_again(descriptor), scrp_forget(poller, descriptor))
+#define scrp_forget(poller, descriptor) (forget_notes(descriptor), scrp_forget(poller, descriptor))
 #define scrp_drain(poller, events, room) take_offered(events)
 #define scr_loop_set_net(alive, serve, poller) start_slot()
 /* Adds a case to the runtime's names of errors, which is the only place that has this one. */
@@ -89,8 +107,10 @@ enum { HOST_IS_DOWN = EHOSTDOWN };
 
 #undef scrp_drain
 
+#include "back_pressure.h"
 #include "http_connections.h"
 #include "quiet_sockets.h"
+#include "stalled_requests.h"
 
 static bool is_server(const ScrPollerEvent *event) { return *(int *)event->udata == SCR_NET_K_SERVER; }
 
@@ -98,6 +118,7 @@ static void serve_event(const ScrPollerEvent *event) {
   ScrNetSocket *connection = is_server(event) ? NULL : event->udata;
   if (connection) list_again(connection->fd);
   emptied = -1;
+  served = connection;
   if (connection && event->events == SCRP_READABLE && !connection->tops) {
     /* The runtime's dispatch would look at every open socket, twice. */
     scr_net_sock_read(connection);
@@ -108,6 +129,9 @@ static void serve_event(const ScrPollerEvent *event) {
     offered = NULL;
   }
   emptied = -1;
+  served = NULL;
+  if (connection && connection->pipe_dst) adapter_keep_pace(connection, connection->pipe_dst);
+  if (connection) shrink_buffer(connection);
 }
 
 /* One batch of events, each with its own checkpoint, and then the events that they have deferred. */
@@ -122,6 +146,7 @@ static void serve_sockets(void) {
     (is_server(event) ? scr_net_server_release_v : scr_net_sock_release_v)(event->udata);
     if (!adapter_checkpoint()) adapter_report_uncaught(false);
   }
+  end_waits();
   scr_net_sweep();
   set_quiet_sockets_aside();
 }
@@ -137,12 +162,14 @@ static void list_holders(void) {
   }
 }
 
+static bool has_deferred_work(void) { return scr_net_flags_pending() || any_wait_is_over(); }
+
 static void start_slot(void) {
   holders_add_list(list_holders);
   /* Now, as there may be no descriptor for it later. */
   scr_net_poller_init();
   adapter_add_slot((AdapterSlot){.pending = scr_net_pending,
-                                 .ready = scr_net_flags_pending,
+                                 .ready = has_deferred_work,
                                  .dispatch = serve_sockets,
                                  .descriptor = scr_net_pollfd});
 }
@@ -153,6 +180,13 @@ static void emit_server_events(void *data) {
   if (server->emit_listening) {
     server->emit_listening = false;
     scr_net_fire0_this(&server->listening_cbs, server, SCR_DYNH_NET_SERVER);
+  } else if (server->pending_err) {
+    /* The runtime would drop the listeners, which a second try needs. */
+    ScrStr *message = server->pending_err;
+    server->pending_err = NULL;
+    scr_net_server_unregister(server);
+    scr_net_fire_err_this(&server->err_ls, message, server, SCR_DYNH_NET_SERVER);
+    scr_str_release(message);
   } else if (server->closing && server->nconns == 0 && !server->close_emitted) {
     scr_net_server_settle(server);
   }
@@ -166,7 +200,18 @@ static void after_lookup(void *server) { procstate_next_tick(emit_server_events,
 static void started_listening(ScrNetServer *server, const ScrStr *host) {
   holders_note((uintptr_t)server);
   keep_a_spare_descriptor();
+  start_checking(server);
   procstate_next_tick(host && host->len > 0 ? after_lookup : emit_server_events, scr_net_server_retain(server));
+}
+
+/* Compiled code looks for no exception after `listen`, so it calls this first. */
+double adapter_checked_port(double port) {
+  if (port >= 0 && port < 65536 && port == (int)port) return port;
+  char number[32], message[128];
+  number[scr_f64_to_str(port, number)] = '\0';
+  snprintf(message, sizeof message, "options.port should be >= 0 and < 65536. Received type number (%s).", number);
+  scr_throw_error_msg_code(SCR_ERR_RANGE, message, strlen(message), "ERR_SOCKET_BAD_PORT");
+  return 0;
 }
 
 void __wrap_scr_net_listen(ScrNetServer *server, double port, ScrClosure *callback) {
@@ -187,6 +232,7 @@ void __wrap_scr_net_listen_opts_reuse_port(ScrNetServer *server, double port, Sc
 }
 
 static void started_closing(ScrNetServer *server) {
+  if (server->closing) stop_checking(server);
   if (server->closing) close_idle_connections(server);
   procstate_next_tick(emit_server_events, scr_net_server_retain(server));
 }
@@ -224,21 +270,6 @@ void __wrap_scr_net_sock_write_native(ScrNetSocket *connection, const char *byte
   else scr_net_sock_write_native(connection, bytes, length);
 }
 
-void __real_scr_http_res_end(ScrHttpRes *response);
-void __real_scr_http_res_end_str(ScrHttpRes *response, ScrStr *body);
-void __real_scr_http_res_end_bytes(ScrHttpRes *response, ScrBytes *body);
-
-void __wrap_scr_http_res_end(ScrHttpRes *response) {
-  __real_scr_http_res_end(response);
-  uncork();
-}
-
-void __wrap_scr_http_res_end_str(ScrHttpRes *response, ScrStr *body) {
-  __real_scr_http_res_end_str(response, body);
-  uncork();
-}
-
-void __wrap_scr_http_res_end_bytes(ScrHttpRes *response, ScrBytes *body) {
-  __real_scr_http_res_end_bytes(response, body);
-  uncork();
-}
+/* The parts of `address()`. The host is empty unless the server listens. */
+ScrStr *adapter_server_host(ScrNetServer *server) { return server->listening ? scr_net_server_addr_ip(server) : scr_str_new("", 0); }
+double adapter_server_port(const ScrNetServer *server) { return server->port; }

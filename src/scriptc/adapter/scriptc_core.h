@@ -52,14 +52,6 @@ typedef scriptc_core_value (*scriptc_core_callback)(void *data,
                                                     const scriptc_core_value *arguments,
                                                     bool *threw);
 
-// A closure, or something that one holds.
-typedef struct scriptc_core_part {
-  // Null for none. Unless it is a value, it starts with its count of references, as a `size_t`.
-  void *address;
-  // 0 for a value. The others are the adapter's.
-  uint32_t kind;
-} scriptc_core_part;
-
 // What a compiled function looks like to JavaScript.
 typedef struct scriptc_core_signature {
   // Functions of one identity are one to JavaScript, unless it is null. `data` must keep this address in use.
@@ -67,12 +59,7 @@ typedef struct scriptc_core_signature {
   uint32_t length;
   // Whether it takes more arguments than `length`.
   bool variadic;
-  // What `data` holds one reference to, so that a cycle through it can be freed.
-  struct scriptc_core_part part;
 } scriptc_core_signature;
-
-// Sets `held` to what `part` holds at `index`, or returns false if that is past the last.
-typedef bool (*scriptc_core_open)(struct scriptc_core_part part, size_t index, struct scriptc_core_part *held);
 
 // Copies text or bytes into an object of the runtime's.
 typedef void *(*scriptc_core_copy)(const uint8_t *data, size_t length);
@@ -86,7 +73,7 @@ typedef struct scriptc_core_receiver {
 } scriptc_core_receiver;
 
 // Claims the process, with Node's start-up state.
-procstate_status scriptc_core_start(bool uses_ended_timers);
+procstate_status scriptc_core_start(void);
 
 // Says whether the main module is waiting at a top-level await.
 void scriptc_core_module_pending(bool pending);
@@ -138,9 +125,6 @@ void scriptc_core_on_fault(bool (*recover)(void *address, void *context));
 const void *scriptc_core_capture_context(void);
 
 void scriptc_core_release_context(const void *context);
-
-// Whether a fiber that a microtask has resumed would be resumed again at once, if it waited now.
-bool scriptc_core_microtask_is_next(void);
 
 // Queues a microtask that runs in `context`.
 void scriptc_core_queue_resumption(procstate_job job, void *data, const void *context);
@@ -225,8 +209,6 @@ scriptc_core_value scriptc_core_function(scriptc_core_callback callback,
 
 // A pending promise, and its function `settle(fulfilled, value)`.
 scriptc_core_value scriptc_core_promise(scriptc_core_value *settle);
-
-void scriptc_core_open_parts_with(scriptc_core_open open);
 
 procstate_kind scriptc_core_kind_of(scriptc_core_borrowed value);
 

@@ -26,6 +26,8 @@ ScrDyn *seam_unknown(ScrJsval *result);
 size_t seam_length(ScrJsval *array);
 ScrJsval *seam_element(ScrJsval *array, size_t index);
 
+const char *seam_type_of(ScrJsval *value);
+
 /* A string for a C string of the compiler's, or `undefined` for null. */
 ScrJsval *seam_literal(const char *text);
 
@@ -37,22 +39,18 @@ ScrJsval *seam_catch(void);
 /* The compiled form of an island error, or null for any other value. */
 ScrError *seam_error_of(ScrJsval *value);
 ScrJsval *seam_from_error(ScrError *error);
-void seam_add_error_fields(const procstate_thrown *original, ScrDyn *unknown);
+/* The function by which a JavaScript error keeps the compiled one that it stands for. */
+ScrJsval *seam_recall(void *caught, size_t count, ScrJsval *const *arguments, bool *threw);
+
+/* What the runtime does with a JavaScript value of the type `unknown`. Two of those operations follow. */
+extern const ScrDynJsvalOps *seam_unknown_operations;
+ScrDyn *seam_call(ScrJsval *function, ScrDyn *const *given, size_t count);
+ScrDyn *seam_call_on(ScrJsval *function, ScrJsval *receiver, ScrDyn *const *given, size_t count);
 
 /* Ends a call from JavaScript: `result`, or else the pending exception. */
 ScrJsval *seam_return(ScrJsval *result, bool *threw);
 
-/* The kinds of scriptc_core_part. */
-enum { PART_VALUE, PART_BOX, PART_CLOSURE, PART_UNKNOWN };
-bool seam_open_part(scriptc_core_part part, size_t index, scriptc_core_part *held);
-
 /* The payload of a promise that went through `unknown`, beside scriptc's own SCR_ISLP_ tags. */
 enum { SEAM_PAYLOAD_UNKNOWN = -1 };
-
-static inline void *seam_allocate(size_t size) {
-  void *memory = malloc(size ? size : 1);
-  if (!memory) scr_trap("procstate: out of memory\n");
-  return memory;
-}
 
 #endif

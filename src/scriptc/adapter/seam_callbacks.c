@@ -1,15 +1,5 @@
-/* Compiled closures that JavaScript calls, and promises in both directions. */
+/* Compiled closures that JavaScript calls, and compiled promises that wait for JavaScript's. */
 #include "seam.h"
-
-ScrJsval *seam_return(ScrJsval *result, bool *threw) {
-  if (scr_exc_pending()) {
-    scr_jsval_release(result);
-    result = seam_catch();
-    *threw = true;
-  }
-  adapter_flush();
-  return result;
-}
 
 typedef struct {
   ScrClosure *closure;
@@ -43,65 +33,10 @@ static void release_callback(void *callback) {
 
 ScrJsval *scr_jsval_from_closure(ScrClosure *closure, int arity, ScrJsval *(*adapt)(ScrClosure *, ScrJsval **)) {
   uint32_t parameters = (uint32_t)(arity < 0 ? -arity - 1 : arity);
-  Callback *callback = seam_allocate(sizeof *callback);
+  Callback *callback = adapter_allocate(sizeof *callback);
   *callback = (Callback){scr_closure_retain(closure), adapt, parameters, arity < 0};
-  scriptc_core_signature signature = {closure, parameters, arity < 0, {closure, PART_CLOSURE}};
+  scriptc_core_signature signature = {closure, parameters, arity < 0};
   return scriptc_core_function(call, release_callback, callback, signature);
-}
-
-static ScrJsval *array_of(ScrArr *array) {
-  ScrJsval **elements = seam_allocate(array->len * sizeof *elements);
-  for (size_t i = 0; i < array->len; i++) elements[i] = scr_arr_get_ref(array, (double)i);
-  ScrJsval *value = scriptc_core_array(array->len, elements);
-  for (size_t i = 0; i < array->len; i++) scr_jsval_release(elements[i]);
-  free(elements);
-  return value;
-}
-
-static ScrJsval *fulfilment(ScrPromise *promise, int payload) {
-  switch (scr_promise_payload_kind(promise)) {
-    case SCR_EXC_NONE: return scr_jsval_undefined();
-    case SCR_EXC_F64: return scr_jsval_from_f64(scr_promise_payload_f64(promise));
-    case SCR_EXC_BOOL: return scr_jsval_from_bool(scr_promise_payload_bool(promise));
-    case SCR_EXC_STR: {
-      ScrStr *text = scr_promise_payload_str(promise);
-      ScrJsval *value = scr_jsval_from_str(text);
-      scr_str_release(text);
-      return value;
-    }
-  }
-  void *object = payload == SCR_ISLP_VOID ? NULL : scr_promise_payload_ref(promise);
-  if (!object) return scr_jsval_undefined();
-  if (payload == SCR_ISLP_JSVAL) return object;
-  ScrJsval *value = payload == SCR_ISLP_JSVAL_ARR ? array_of(object) : scr_jsval_from_dyn(object);
-  scr_promise_payload_release(promise, object);
-  return value;
-}
-
-/* The JavaScript promise that stands for a compiled one. */
-typedef struct {
-  ScrJsval *settle;
-  int payload;
-} Twin;
-
-static void settle_twin(ScrPromise *promise, void *data) {
-  Twin *twin = data;
-  ScrJsval *value = scr_exc_pending() ? NULL : fulfilment(promise, twin->payload);
-  ScrJsval *outcome[] = {scr_jsval_from_bool(value != NULL), value ? value : seam_catch()};
-  /* Only a full stack can make this throw, and the code that settles a promise expects no exception. */
-  if (!scr_jsval_call(twin->settle, 2, outcome)) scr_exc_clear();
-  scr_jsval_release(outcome[1]);
-  scr_jsval_release(twin->settle);
-  free(twin);
-}
-
-ScrJsval *scr_jsval_from_promise(ScrPromise *promise, int payload) {
-  Twin *twin = seam_allocate(sizeof *twin);
-  twin->payload = payload;
-  ScrJsval *value = scriptc_core_promise(&twin->settle);
-  adapter_when_settled(promise, settle_twin, twin);
-  scr_promise_release(promise);
-  return value;
 }
 
 /* The compiled promise that waits for a JavaScript one. It is null once it has settled. */
@@ -135,13 +70,14 @@ static ScrJsval *wake(void *data, size_t count, ScrJsval *const *outcome, bool *
 }
 
 static void release_waiter(void *waiter) {
-  scr_promise_release(((Waiter *)waiter)->promise);
+  ScrPromise *unsettled = ((Waiter *)waiter)->promise;
+  if (unsettled) adapter_give_up(unsettled);
   free(waiter);
 }
 
 ScrPromise *scr_jsval_bridge_promise(ScrJsval *value, int payload) {
   ScrPromise *promise = scr_promise_new();
-  Waiter *waiter = seam_allocate(sizeof *waiter);
+  Waiter *waiter = adapter_allocate(sizeof *waiter);
   *waiter = (Waiter){scr_promise_retain(promise), payload};
   ScrJsval *function = scriptc_core_function(wake, release_waiter, waiter, (scriptc_core_signature){.variadic = true});
   bool subscribed = HELPER("whenSettled", value, function) != NULL;

@@ -1,12 +1,10 @@
-/* Imports. A key is what resolve_at_run_time.mjs wrote in place of a module's path. */
+/* Imports. A key is what src/compile/scriptc/imports.mjs wrote in place of a module's path. */
 #include "seam.h"
 
 /* The generated main calls this first. Its tables hold no code, as Node reads the packages' own files. */
 void scr_island_modules(const ScrIslandModule *modules, size_t module_count, const ScrIslandEdge *edges,
                         size_t edge_count) {
   (void)modules, (void)module_count, (void)edges, (void)edge_count;
-  adapter_add_fields = seam_add_error_fields;
-  scriptc_core_open_parts_with(seam_open_part);
 }
 
 ScrJsval *scr_jsval_import_dyn(const ScrStr *key) {
@@ -20,7 +18,7 @@ static bool await_module(const ScrStr *key) {
   ScrJsval *loading = scr_jsval_import_dyn(key);
   ScrPromise *promise = loading ? scr_jsval_bridge_promise(loading, SCR_ISLP_VOID) : NULL;
   scr_jsval_release(loading);
-  if (promise) scr_await_void(promise);
+  if (promise) scr_promise_await_settled(promise);
   scr_promise_release(promise);
   return !scr_exc_pending();
 }

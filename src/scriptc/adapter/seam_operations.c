@@ -1,15 +1,12 @@
 /* What compiled code does with JavaScript values: properties, calls, operators and iteration. */
 #include "seam.h"
 
-static inline ScrJsval *checked(ScrJsval *result) {
-  if (!result) seam_raise_last();
-  return result;
-}
-
 static inline ScrJsval *perform(scriptc_core_operation operation, ScrJsval *first, ScrJsval *second, int count,
                                 ScrJsval **rest) {
   adapter_flush();
-  return checked(scriptc_core_perform(operation, first, second, (size_t)count, rest));
+  ScrJsval *result = scriptc_core_perform(operation, first, second, (size_t)count, rest);
+  if (!result) seam_raise_last();
+  return result;
 }
 
 static inline ScrJsval *perform_by_name(scriptc_core_operation operation, ScrJsval *object, const ScrStr *name,
@@ -18,11 +15,6 @@ static inline ScrJsval *perform_by_name(scriptc_core_operation operation, ScrJsv
   ScrJsval *result = perform(operation, object, key, count, rest);
   scr_jsval_release(key);
   return result;
-}
-
-ScrJsval *seam_helper(const char *name, size_t count, ScrJsval **arguments) {
-  adapter_flush();
-  return checked(scriptc_core_helper(name, count, arguments));
 }
 
 ScrJsval *scr_jsval_get_idx(ScrJsval *object, ScrJsval *key) { return perform(SCRIPTC_CORE_GET, object, key, 0, NULL); }
@@ -41,7 +33,7 @@ int scr_jsval_set_prop(ScrJsval *object, const ScrStr *name, ScrJsval *value) {
 
 ScrJsval *scr_jsval_global_get(const ScrStr *name) {
   static ScrJsval *global, *helpers;
-  /* No variable has this name. By it, src/scriptc/compiler asks for src/compile/in_binary/compiled_code.cjs. */
+  /* No variable has this name. By it, src/compile/scriptc asks for src/compile/in_binary/compiled_code.cjs. */
   if (strcmp(name->data, "%helpers") == 0) {
     if (!helpers) helpers = seam_helper("helpers", 0, NULL);
     return helpers ? scr_jsval_retain(helpers) : NULL;

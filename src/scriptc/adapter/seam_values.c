@@ -1,29 +1,7 @@
-/* Compiled values becoming JavaScript values, and the reverse. */
+/* Conversions between typed compiled values and JavaScript values. */
 #include <stdio.h>
 
 #include "seam.h"
-
-ScrJsval *scr_jsval_retain(ScrJsval *value) { return value ? scriptc_core_retain(value) : NULL; }
-void scr_jsval_release(ScrJsval *value) { scriptc_core_release(value); }
-void *scr_jsval_retain_v(void *value) { return scr_jsval_retain(value); }
-void scr_jsval_release_v(void *value) { scriptc_core_release(value); }
-
-ScrJsval *scr_jsval_undefined(void) { return scriptc_core_primitive(PROCSTATE_KIND_UNDEFINED, 0); }
-ScrJsval *scr_jsval_null(void) { return scriptc_core_primitive(PROCSTATE_KIND_NULL, 0); }
-ScrJsval *scr_jsval_from_bool(bool flag) { return scriptc_core_primitive(PROCSTATE_KIND_BOOLEAN, flag); }
-ScrJsval *scr_jsval_from_f64(double number) { return scriptc_core_primitive(PROCSTATE_KIND_NUMBER, number); }
-ScrJsval *scr_jsval_from_json(const ScrStr *json) { return scriptc_core_json(json->data, json->len); }
-ScrJsval *scr_jsval_obj_lit(int pairs, ScrJsval **items) { return scriptc_core_object(2 * (size_t)pairs, items); }
-ScrJsval *scr_jsval_arr_lit(int count, ScrJsval **items) { return scriptc_core_array((size_t)count, items); }
-
-ScrJsval *scr_jsval_from_str(const ScrStr *text) {
-  bool is_literal = text->rc == SIZE_MAX;
-  return (is_literal ? scriptc_core_constant : scriptc_core_text)(text->data, text->len);
-}
-
-ScrJsval *seam_literal(const char *text) {
-  return text ? scriptc_core_constant(text, strlen(text)) : scr_jsval_undefined();
-}
 
 /* The runtime has one type for a Buffer and a Uint8Array, and a Buffer serves as both. */
 ScrJsval *scr_jsval_from_bytes(const ScrBytes *bytes) {
@@ -53,53 +31,13 @@ ScrJsval *scr_jsval_tpl_strings(int count, ScrJsval **texts) {
   return seam_helper("templateStrings", 2 * (size_t)count, texts);
 }
 
-bool scr_jsval_is_undefined(ScrJsval *value) { return IS(value, UNDEFINED); }
-bool scr_jsval_is_nullish(ScrJsval *value) { return IS(value, UNDEFINED) || IS(value, NULL); }
-bool scr_jsval_is_object(ScrJsval *value) { return IS(value, OBJECT) || IS(value, NULL); }
-
-static const char *type_of(ScrJsval *value) {
-  static const char *const NAMES[] = {
-      [PROCSTATE_KIND_UNDEFINED] = "undefined", [PROCSTATE_KIND_NULL] = "object",   [PROCSTATE_KIND_BOOLEAN] = "boolean",
-      [PROCSTATE_KIND_NUMBER] = "number",       [PROCSTATE_KIND_STRING] = "string", [PROCSTATE_KIND_SYMBOL] = "symbol",
-      [PROCSTATE_KIND_BIGINT] = "bigint",       [PROCSTATE_KIND_OBJECT] = "object", [PROCSTATE_KIND_FUNCTION] = "function",
-  };
-  return NAMES[KIND(value)];
-}
-
-ScrStr *scr_jsval_typeof(ScrJsval *value) { return scr_str_new(type_of(value), strlen(type_of(value))); }
-
-int scr_jsval_truthy(ScrJsval *value) {
-  double number = scriptc_core_number_of(value);
-  size_t length = 1;
-  switch (KIND(value)) {
-    case PROCSTATE_KIND_STRING: scriptc_core_known_text(value, &length); return length > 0;
-    case PROCSTATE_KIND_BIGINT: return seam_truth(HELPER("isTruthy", value)) > 0;
-    case PROCSTATE_KIND_SYMBOL:
-    case PROCSTATE_KIND_OBJECT:
-    case PROCSTATE_KIND_FUNCTION: return true;
-    default: return number != 0 && number == number;
-  }
-}
-
-static void *copy_text(const uint8_t *text, size_t length) { return scr_str_new((const char *)text, length); }
 static void *copy_bytes(const uint8_t *bytes, size_t length) { return scr_bytes_from_data(bytes, length); }
-
-ScrStr *scr_jsval_to_str(ScrJsval *value) {
-  size_t length;
-  const char *known = scriptc_core_known_text(value, &length);
-  if (known) return scr_str_new(known, length);
-  if (IS(value, NUMBER)) return scr_f64_to_scrstr(scriptc_core_number_of(value));
-  adapter_flush();
-  ScrStr *text = scriptc_core_text_of(value, copy_text);
-  if (!text) seam_raise_last();
-  return text;
-}
 
 /* A value leaves for a typed place only if it has that type. */
 static bool expect(bool fits, const char *wanted, ScrJsval *value) {
   if (fits || scr_exc_pending()) return fits;
   char message[96];
-  int length = snprintf(message, sizeof message, "expected %s, got %s", wanted, IS(value, NULL) ? "null" : type_of(value));
+  int length = snprintf(message, sizeof message, "expected %s, got %s", wanted, IS(value, NULL) ? "null" : seam_type_of(value));
   scr_throw_error_msg(SCR_ERR_TYPE, message, (size_t)length);
   return false;
 }
@@ -151,16 +89,4 @@ void scr_jsval_cast_fail(ScrJsval *value, const ScrStr *type) {
 
 ScrStr *scr_insp_jsval(ScrJsval *value, double level, double depth) {
   return seam_text(HELPER("inspect", value, scr_jsval_from_f64(depth - level)));
-}
-
-ScrStr *seam_text(ScrJsval *result) {
-  ScrStr *text = result ? scr_jsval_to_str(result) : NULL;
-  scr_jsval_release(result);
-  return text;
-}
-
-int seam_truth(ScrJsval *result) {
-  int truth = result ? scr_jsval_truthy(result) : -1;
-  scr_jsval_release(result);
-  return truth;
 }

@@ -1,10 +1,8 @@
 /* The moment when Node loads, and the program's command line. */
 #include "shared_process.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 
 void __real_scr_lib_init(int argc, char **argv);
 ScrArr *__real_scr_process_argv(void);
@@ -14,24 +12,21 @@ void (*adapter_tell_node)(const char *name, const char *json, const scriptc_core
 void (*adapter_share_stdin)(void), (*adapter_share_warnings)(void);
 bool adapter_stdin_is_shared;
 
-/* As in Node, it is absolute, and keeps the name of a link that the program was started by. */
-static ScrStr *script_path(void) {
-  static ScrStr *path;
-  if (path) return path;
-  const char *started_as = (const char *)getauxval(AT_EXECFN);
-  ScrArr *parts = scr_arr_new(SCR_ELEM_STR, 1);
-  scr_arr_push_ref(parts, scr_str_new(started_as, strlen(started_as)));
-  ScrStr *absolute = scr_path_resolve(parts), *binary = scr_process_exec_path();
-  char target[PATH_MAX];
-  /* The working directory may have changed since. */
-  path = scr_str_retain(realpath(absolute->data, target) && strcmp(target, binary->data) == 0 ? absolute : binary);
-  scr_arr_release(parts);
-  scr_str_release(absolute);
-  scr_str_release(binary);
-  return path;
-}
+/* The build defines it. In a bundle it starts at the binary's folder. */
+extern const char procstate_main_file[];
 
-const char *adapter_script_path(void) { return script_path()->data; }
+ScrStr *adapter_main_file(void) {
+  static ScrStr *path;
+  if (!path) {
+    ScrArr *parts = scr_arr_new(SCR_ELEM_STR, 3);
+    scr_arr_push_ref(parts, scr_process_exec_path());
+    scr_arr_push_ref(parts, scr_str_new("..", 2));
+    scr_arr_push_ref(parts, scr_str_new(procstate_main_file, strlen(procstate_main_file)));
+    path = scr_path_resolve(parts);
+    scr_arr_release(parts);
+  }
+  return scr_str_retain(path);
+}
 
 /* The runtime's begins with "scriptc" and the name as it was typed. */
 ScrArr * __wrap_scr_process_argv(void) {
@@ -39,7 +34,7 @@ ScrArr * __wrap_scr_process_argv(void) {
   ScrArr *argv = __real_scr_process_argv();
   if (!corrected) {
     scr_arr_set_ref(argv, 0, scr_process_exec_path());
-    scr_arr_set_ref(argv, 1, scr_str_retain(script_path()));
+    scr_arr_set_ref(argv, 1, adapter_main_file());
   }
   corrected = true;
   return argv;

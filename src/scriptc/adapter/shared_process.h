@@ -16,6 +16,6 @@ extern void (*adapter_share_stdin)(void), (*adapter_share_warnings)(void);
 extern bool adapter_stdin_is_shared;
 
 /* `process.argv[1]` as the program began with it. */
-const char *adapter_script_path(void);
+ScrStr *adapter_main_file(void);
 
 #endif

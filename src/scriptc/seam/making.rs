@@ -5,7 +5,6 @@ use std::mem::MaybeUninit;
 use std::rc::Rc;
 
 use super::constants::constant;
-use super::parts::scriptc_core_part;
 use super::word::{Word, operands, scriptc_core_value, slice};
 use crate::Value;
 use crate::capi::callback::{Data, procstate_job};
@@ -113,8 +112,6 @@ pub struct scriptc_core_signature {
     pub length: u32,
     /// Whether it takes more arguments than `length`.
     pub variadic: bool,
-    /// What `data` holds one reference to, so that a cycle through it can be freed.
-    pub part: scriptc_core_part,
 }
 
 /// Takes over `data`.
@@ -137,12 +134,11 @@ pub unsafe extern "C" fn scriptc_core_function(
             _ => Ok(result),
         }
     };
-    let scriptc_core_signature { identity, length, variadic, part } = signature;
+    let scriptc_core_signature { identity, length, variadic } = signature;
     let signature = Signature {
         identity: (!identity.is_null()).then(|| identity.addr()),
         length,
         drops_surplus: !variadic,
-        part: part.known(),
     };
     defined(Value::function_with(signature, Rc::new(closure)))
 }

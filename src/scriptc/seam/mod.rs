@@ -7,6 +7,5 @@
 
 mod constants;
 mod making;
-mod parts;
 mod using;
 mod word;
