@@ -1,7 +1,8 @@
-"""Fails if the Rust modules of any folder under src import each other in a circle.
+"""Fails if the Rust modules of any folder under src, or the adapter's C files, use each other in a circle.
 
 The modules of a folder are its files, its folders and its own mod.rs. A name that is only
-re-exported counts as an import of the module that defines it.
+re-exported counts as an import of the module that defines it. A C file, with the headers that it
+includes, uses each file that defines a function or variable which it names in a body or a macro.
 """
 
 import re
@@ -18,6 +19,11 @@ NOT_CODE = re.compile(r'//[^\n]*|r(#+)".*?"\1|\'"\'|"(?:\\.|[^"\\])*"', re.DOTAL
 INLINE_TESTS = re.compile(r"#\[cfg\(test\)\]\s*mod \w+ \{.*", re.DOTALL)
 USE = re.compile(r"(pub(?:\([^)]*\))? )?\buse ([^;]+);")
 PATH = re.compile(r"(?<![\w:])\w+(?:::\w+)+")
+
+ADAPTER = ("scriptc", "adapter")
+NOT_C_CODE = re.compile(r"""/\*.*?\*/|//[^\n]*|'(?:\\.|[^'])'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
+C_DIRECTIVE = re.compile(r"^#(?:\\\n|.)*", re.MULTILINE)
+INNERMOST_BRACES = re.compile(r"\{([^{}]*)\}")
 
 
 def module_of(file: Path) -> Module:
@@ -78,6 +84,44 @@ class Crates:
         return {found for path in paths if (found := self.resolve(module, path)) is not None}
 
 
+def with_headers(file: Path, seen: set[Path]) -> str:
+    seen.add(file)
+    text = file.read_text()
+    headers = [file.with_name(name) for name in re.findall(r'#include "(.+)"', text)]
+    return text + "".join(with_headers(each, seen) for each in headers if each.exists() and each not in seen)
+
+
+def names_in_c(file: Path) -> tuple[set[str], set[str]]:
+    """The names that a file defines for others, and those that it uses."""
+    code = NOT_C_CODE.sub("", with_headers(file, set()))
+    macros = [line for line in C_DIRECTIVE.findall(code) if line.startswith("#define")]
+    inner: list[str] = []
+    code = C_DIRECTIVE.sub("", code)
+    while bodies := INNERMOST_BRACES.findall(code):
+        inner += bodies
+        code = INNERMOST_BRACES.sub("@", code)
+    own = file.read_text()
+    inner += [macro for macro in macros if re.findall(r"\w+", macro)[1] in own]
+    defined: set[str] = set()
+    for item in re.findall(r"[^;]*?\)\s*@|[^;]*;", code):
+        if re.match(r"\s*(static|extern|typedef|enum|struct)\b", item):
+            continue
+        if item.endswith("@"):
+            defined.update(re.findall(r"(\w+)\(", item)[:1])
+        else:
+            defined.update(re.findall(r"(?:^[^(]*|, )\(\*(\w+)\)\(", item))
+            defined.update(re.findall(r"(\w+)\s*[,;=]", "" if "(" in item else item))
+    return defined, set(re.findall(r"(?<![.>\w])\w+", " ".join(inner)))
+
+
+def adapter_graph() -> dict[str, set[str]]:
+    names = {file.name: names_in_c(file) for file in SOURCE.joinpath(*ADAPTER).glob("*.c")}
+    return {
+        file: {other for other, (defined, _) in names.items() if other != file and defined & used}
+        for file, (_, used) in names.items()
+    }
+
+
 def main() -> int:
     crates = Crates()
     folders: dict[Module, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
@@ -88,6 +132,7 @@ def main() -> int:
             folders[module[:depth]][ours[depth]].add(theirs[depth])
     # Every layer returns the one error type, which holds their types in turn.
     folders[()].pop("error", None)
+    folders[ADAPTER] = adapter_graph()
     circles = 0
     for folder, graph in sorted(folders.items()):
         try:
