@@ -1,4 +1,5 @@
 // An HTTP service that answers GET /N with twice N, by way of island calls, timers, errors and children.
+// GET /endless is answered for as long as the client reads.
 import { execFile } from "node:child_process";
 import { createServer, type ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -36,7 +37,19 @@ async function answer(number: number, reply: ServerResponse): Promise<void> {
   reply.end(body);
 }
 
-const server = createServer((asked, reply) => {
+const PIECE = "x".repeat(10000);
+
+function pour(reply: ServerResponse): void {
+  let hasRoom = true;
+  while (hasRoom) hasRoom = reply.write(PIECE);
+  reply.once("drain", () => { pour(reply); });
+}
+
+const server = createServer({ headersTimeout: 3000, connectionsCheckingInterval: 250 }, (asked, reply) => {
+  if (asked.url === "/endless") {
+    pour(reply);
+    return;
+  }
   accepted += 1;
   answer(Number((asked.url ?? "").slice(1)), reply);
 });
