@@ -19,8 +19,8 @@ impl Diagnosis {
     /// `name` is what the sentences call the program.
     pub fn of(failed: &Outcome, invocation: &Invocation, name: &str, runner: &Runner) -> Result<Self> {
         let tries = match (invocation.moments().is_empty(), failed.end) {
-            (true, _) => 1,
-            (false, End::TimedOut) => 3,
+            (true, End::TimedOut) => 1,
+            (true, _) | (false, End::TimedOut) => 3,
             (false, _) => LATER_MOMENTS.len(),
         };
         for later in &LATER_MOMENTS[..tries] {

@@ -112,7 +112,10 @@ fn an_optional_signal_is_sent_only_to_a_program_that_runs() {
 #[test]
 fn idle_waits_until_the_work_is_done() {
     let script = "i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done; trap 'exit 7' TERM; read -r line";
-    passes(script, "steps = [{ idle = 500 }, { signal = 'SIGTERM' }, { sleep = 600000 }]\nexpect.status = 7");
+    passes(
+        script,
+        "steps = [{ idle = 200, at_most = 600000 }, { signal = 'SIGTERM' }, { sleep = 600000 }]\nexpect.status = 7",
+    );
     passes(
         "while :; do :; done",
         "steps = [{ idle = 10 }, { signal = 'SIGTERM' }]\nexpect.signal = 'SIGTERM'",

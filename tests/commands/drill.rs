@@ -46,7 +46,7 @@ fn a_sound_service_passes_and_so_do_its_saved_drills() {
     let printed = ran.stdout.lines().last().unwrap().replace("procstate", env!("CARGO_BIN_EXE_procstate"));
     let mut shell = Command::new("sh");
     shell.args(["-c", &printed]).current_dir(folder.path()).env("PATH", path_with_node());
-    shell.run().exits(0).stdout_has("7 cases: 7 match");
+    shell.run().exits(0).stdout_has("8 cases: 8 match");
 
     folder.write("my drills/drill-at-rest.case.toml", "mine");
     drill(&folder, &args)

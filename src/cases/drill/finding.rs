@@ -27,17 +27,19 @@ pub struct Finding {
     /// The first run that failed.
     pub failure: Option<Outcome>,
     pub diagnosis: Option<Diagnosis>,
-    case: Option<DrillCase>,
+    /// The request was not slow enough to be signalled, so the run tested nothing.
+    came_too_late: bool,
+    cases: Vec<DrillCase>,
 }
 
 impl Finding {
-    fn new(grade: Grade, summary: String, case: Option<DrillCase>) -> Self {
-        Self { grade, summary, failure: None, diagnosis: None, case }
+    fn new(grade: Grade, summary: String) -> Self {
+        Self { grade, summary, failure: None, diagnosis: None, came_too_late: false, cases: Vec::new() }
     }
 
-    /// The drill as a case file, unless it cannot be played here. `folder` leads from there to ours.
-    pub fn case_file(&self, folder: &Path) -> Option<Result<String>> {
-        self.case.as_ref().map(|case| case.text(folder))
+    /// The text for each of the drill's file names, unless it cannot be played here. `folder` leads from there to ours.
+    pub fn case_files(&self, folder: &Path) -> Result<Vec<String>> {
+        self.cases.iter().map(|case| case.text(folder)).collect()
     }
 
     /// The cause of a failure, or else what the service printed, made harmless.
@@ -55,29 +57,37 @@ impl Finding {
 
 impl Drill {
     pub fn play(self, service: &Service, runner: &Runner) -> Result<Finding> {
-        let case = match self.case(service) {
-            Ok(case) => case,
-            Err(reason) => return Ok(Finding::new(Grade::Skipped, reason, None)),
+        let cases = match self.cases(service) {
+            Ok(cases) => cases,
+            Err(reason) => return Ok(Finding::new(Grade::Skipped, reason)),
         };
+        let mut finding = match self.play_case(&cases[0], service, runner) {
+            Err(error) if error.is::<NoNamespace>() => {
+                return Ok(Finding::new(Grade::Skipped, error.to_string()));
+            }
+            finding => finding?,
+        };
+        if let (true, Ok(http @ Http { is_slow: true, .. })) = (finding.came_too_late, &service.http) {
+            let http = Ok(Http { is_slow: false, ..http.clone() });
+            return self.play(&Service { http, ..service.clone() }, runner);
+        }
+        for case in &cases[1..] {
+            if finding.diagnosis.as_ref().and_then(Diagnosis::kind).is_none() {
+                let next = self.play_case(case, service, runner)?;
+                finding = if next.grade == Grade::Failed { next } else { finding };
+            }
+        }
+        Ok(Finding { cases, ..finding })
+    }
+
+    fn play_case(self, case: &DrillCase, service: &Service, runner: &Runner) -> Result<Finding> {
         let (invocation, expect) = (case.invocation()?, case.definition()?.expect.unwrap_or_default());
         let invocation = Invocation { ignores_descendants: self == Self::Start, ..invocation };
         let spread = invocation.moments();
         let once = [(Moment::default(), Duration::ZERO)];
         let (mut passed, mut failure, mut failed_at) = (None, None, Vec::new());
         for &(moment, sleep) in if spread.is_empty() { &once[..] } else { &spread } {
-            let outcome = match runner.run(&invocation.at(moment)) {
-                Err(error) if error.is::<NoNamespace>() => {
-                    return Ok(Finding::new(Grade::Skipped, error.to_string(), None));
-                }
-                outcome => outcome?,
-            };
-            if self == Self::Request
-                && was_answered_before_the_signal(&outcome)
-                && let Ok(http @ Http { is_slow: true, .. }) = &service.http
-            {
-                let http = Ok(Http { is_slow: false, ..http.clone() });
-                return self.play(&Service { http, ..service.clone() }, runner);
-            }
+            let outcome = runner.run(&invocation.at(moment))?;
             if expect.is_met_by(&outcome) {
                 passed = Some(outcome);
                 continue;
@@ -91,20 +101,23 @@ impl Drill {
             }
         }
         let Some(failure) = failure else {
-            let (grade, summary) =
-                self.success(service, &passed.expect("a drill has at least one run"), spread.len());
-            return Ok(Finding::new(grade, summary, Some(case)));
+            let run = passed.expect("a drill has at least one run");
+            let (grade, summary) = self.success(service, &run, spread.len() + 1);
+            let came_too_late = self == Self::Request && was_answered_before_the_signal(&run);
+            return Ok(Finding { came_too_late, ..Finding::new(grade, summary) });
         };
-        let mut summary = self.fault(service, &case, &failure);
+        let mut summary = self.fault(service, case, &failure);
         if !spread.is_empty() {
             summary += &format!(", when signalled {} into its start", listed_sleeps(&failed_at));
+        } else if self == Self::Start {
+            summary += ", when signalled as its start first waited for something";
         }
         let diagnosis =
             Diagnosis::of(&failure, &invocation.at(failed_at[0].0), &service.order.name(), runner)?;
         Ok(Finding {
             failure: Some(failure),
             diagnosis: Some(diagnosis),
-            ..Finding::new(Grade::Failed, summary, Some(case))
+            ..Finding::new(Grade::Failed, summary)
         })
     }
 
@@ -153,7 +166,6 @@ impl Drill {
     }
 }
 
-/// Then the request was not slow enough, and the run has tested nothing.
 fn was_answered_before_the_signal(run: &Outcome) -> bool {
     let first = run.record.answers.first().zip(run.record.signals.first());
     first.is_some_and(|((_, answer), (_, signalled))| answer.at < *signalled)

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use nix::sys::signal::Signal::{self, SIGINT, SIGTERM};
 
-use super::case::DrillCase;
+use super::case::{DrillCase, file_name};
 use super::survey::{Http, REQUEST_NAME, Service};
 use crate::cases::runner::{Recipient, Request, Response, Step};
 
@@ -12,6 +12,7 @@ const TERMINATE: Step = Step::Signal(SIGTERM, Recipient::Program);
 /// Time for a service to act on a signal, and less than the shortest usual limit for draining.
 const ACTING: Duration = Duration::from_millis(250);
 const BETWEEN_SIGNALS: Duration = Duration::from_millis(50);
+const FIRST_WAIT: Duration = Duration::from_millis(20);
 pub const TURNED_AWAY: u16 = 503;
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
@@ -43,8 +44,26 @@ impl Drill {
         if self == Self::CtrlC { SIGINT } else { SIGTERM }
     }
 
-    /// An error says why the drill does not apply.
-    pub(super) fn case(self, service: &Service) -> Result<DrillCase, String> {
+    /// The names of its case files.
+    pub fn file_names(self) -> Vec<String> {
+        let stems = [self.into()].into_iter().chain((self == Self::Start).then_some("start-waiting"));
+        stems.map(file_name).collect()
+    }
+
+    /// One for each file name. An error says why the drill does not apply.
+    pub(super) fn cases(self, service: &Service) -> Result<Vec<DrillCase>, String> {
+        let case = self.case(service)?;
+        // Listeners run when start-up waits for something, which moments that are chosen by the clock may miss.
+        let limit = Duration::from_secs(2 * service.start.as_secs() + 1);
+        let waiting = (self == Self::Start).then(|| DrillCase {
+            comment: "SIGTERM when its start first waits for something",
+            steps: vec![Step::Idle(FIRST_WAIT, Some(limit)), TERMINATE],
+            ..case.clone()
+        });
+        Ok([case].into_iter().chain(waiting).collect())
+    }
+
+    fn case(self, service: &Service) -> Result<DrillCase, String> {
         let http = service.http.as_ref().map_err(String::clone);
         let case = match self {
             Self::AtRest => {
@@ -58,7 +77,7 @@ impl Drill {
                 let http = http?;
                 let mut statuses = vec![http.status];
                 statuses.extend((!http.is_slow && http.status != TURNED_AWAY).then_some(TURNED_AWAY));
-                let wait = (!http.is_slow).then_some(Step::Idle(ACTING.min(service.order.grace / 4)));
+                let wait = (!http.is_slow).then_some(Step::Idle(ACTING.min(service.order.grace / 4), None));
                 let steps = with_request(http, [TERMINATE].into_iter().chain(wait));
                 service.case(steps.chain([response(statuses)]))
             }
@@ -67,7 +86,7 @@ impl Drill {
                 service.case([
                     Step::Request(request),
                     response(Vec::new()),
-                    Step::Idle(BETWEEN_SIGNALS),
+                    Step::Idle(BETWEEN_SIGNALS, None),
                     TERMINATE,
                 ])
             }
@@ -78,7 +97,7 @@ impl Drill {
             }
             Self::SecondSignal => {
                 let again = Step::OptionalSignal(SIGTERM, Recipient::Program);
-                let signals = [TERMINATE, Step::Idle(BETWEEN_SIGNALS), again];
+                let signals = [TERMINATE, Step::Idle(BETWEEN_SIGNALS, None), again];
                 let case = match http {
                     Ok(http) => service.case(with_request(http, signals)),
                     Err(_) => service.case(signals),

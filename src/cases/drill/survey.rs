@@ -50,10 +50,10 @@ impl Service {
         let port = order.port.map_or(Port::default(), Port::Fixed);
         let patience = if order.request.is_some() { WAIT_FOR_A_NAMED_PORT } else { WAIT_FOR_A_PORT };
         let opening = if order.port.is_some() { Step::PortOpen } else { Step::PortOpenOrIdle(patience) };
-        let first = start(&order, port.clone(), vec![opening, Step::Idle(SETTLING)], runner)?;
+        let first = start(&order, port.clone(), vec![opening, Step::Idle(SETTLING, None)], runner)?;
         let ports = &first.record.ports;
         if ports.is_empty() {
-            let again = start(&order, port, vec![Step::Idle(WORKERS_SETTLING)], runner)?;
+            let again = start(&order, port, vec![Step::Idle(WORKERS_SETTLING, None)], runner)?;
             let start = again.record.steps_done_at[0].saturating_sub(WORKERS_SETTLING / 2);
             let http = Err("it listens on no port that loopback reaches".to_owned());
             return Ok(Self { order, port: None, number: None, start, http });
@@ -86,8 +86,8 @@ impl Service {
     /// A case whose steps begin once the service is ready.
     pub(super) fn case(&self, steps: impl IntoIterator<Item = Step>) -> DrillCase {
         let ready = match self.port {
-            Some(_) => vec![Step::PortOpen, Step::Idle(SETTLING)],
-            None => vec![Step::Idle(WORKERS_SETTLING)],
+            Some(_) => vec![Step::PortOpen, Step::Idle(SETTLING, None)],
+            None => vec![Step::Idle(WORKERS_SETTLING, None)],
         };
         DrillCase::new(
             &self.order,
@@ -104,18 +104,20 @@ fn ask(order: &Order, port: Port, runner: &Runner) -> Result<(Outcome, Result<Ht
         Request { name: Some(REQUEST_NAME.to_owned()), ..order.request.clone().unwrap_or_else(plain) };
     let steps = vec![
         Step::PortOpen,
-        Step::Idle(SETTLING),
+        Step::Idle(SETTLING, None),
         // It changes nothing, and starts the clock: an answer that outlasts the grace period is of no use.
         Step::Signal(Signal::SIGCONT, Recipient::Program),
         Step::Request(request.clone()),
-        Step::Idle(SETTLING),
+        Step::Idle(SETTLING, Some(order.grace / 2)),
         Step::Response(Response { name: REQUEST_NAME.to_owned(), ..Response::default() }),
     ];
     let outcome = play(order, port, steps, runner)?;
     let (done_at, answers) = (&outcome.record.steps_done_at, &outcome.record.answers);
     let http = match (&done_at[..], &answers[..]) {
-        ([_, _, sent, _, idle, ..], [(_, answer)]) => {
-            Ok(Http { request, status: answer.status, is_slow: answer.at > (*idle).min(*sent + SLOW_WORK) })
+        ([_, ready, sent, _, idle, ..], [(_, answer)]) => {
+            // A busy machine stretches the start as much as the answer.
+            let works_long = answer.at > *sent + SLOW_WORK.max(*ready);
+            Ok(Http { request, status: answer.status, is_slow: answer.at > *idle || works_long })
         }
         ([_, _, _, ..], _) => {
             let reason =

@@ -23,7 +23,7 @@ impl Table {
             ],
             Self::Step => [
                 "wait signal to type close stall resume sleep",
-                "idle port request name headers body hold keep_alive release response status run optional",
+                "idle at_most port request name headers body hold keep_alive release response status run optional",
             ],
             Self::Expect => ["status signal stdout stderr terminal left_running", "within"],
         }

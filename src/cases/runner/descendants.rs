@@ -28,9 +28,9 @@ pub fn below(ancestor: u32) -> Vec<Process> {
         .collect()
 }
 
-/// Whether any thread below `ancestor` is running, or waits only for a processor or a disk.
+/// Whether any thread below `ancestor` is running, or waits only for a processor, a disk or its tracer.
 pub fn are_busy(ancestor: u32) -> bool {
-    below(ancestor).iter().flat_map(threads).any(|thread| matches!(thread.state, 'R' | 'D'))
+    below(ancestor).iter().flat_map(threads).any(|thread| matches!(thread.state, 'R' | 'D' | 't'))
 }
 
 /// True from the moment that it begins to exit, which is before its parent hears of it.

@@ -183,12 +183,12 @@ impl<'a> Player<'a> {
             Step::SleepBetween(low, high) => {
                 return Ok(self.sleep(self.invocation.moment.between(*low, *high), run));
             }
-            Step::Idle(time) if !self.has_rested(*time, run) => return Ok(Progress::Looking),
-            Step::Idle(_) => self.record.ports = Client::ports(run.supervisor())?,
+            Step::Idle(time, limit) if !self.has_rested(*time, *limit, run) => return Ok(Progress::Looking),
+            Step::Idle(..) => self.record.ports = Client::ports(run.supervisor())?,
             Step::PortOpen | Step::PortClosed | Step::PortOpenOrIdle(_) => {
                 let is_open = self.client.address(run.supervisor())?.is_some();
                 return Ok(done_if(match step {
-                    Step::PortOpenOrIdle(time) => is_open || self.has_rested(*time, run),
+                    Step::PortOpenOrIdle(time) => is_open || self.has_rested(*time, None, run),
                     _ => is_open == (*step == Step::PortOpen),
                 }));
             }
@@ -216,9 +216,9 @@ impl<'a> Player<'a> {
         if run.end.is_some() || wakes_at <= Instant::now() { Progress::Done } else { Progress::Waiting }
     }
 
-    fn has_rested(&mut self, time: Duration, run: &Connection) -> bool {
+    fn has_rested(&mut self, time: Duration, limit: Option<Duration>, run: &Connection) -> bool {
         run.end.is_some()
-            || self.present.rest.get_or_insert_with(Rest::new).has_lasted(time, run.supervisor())
+            || self.present.rest.get_or_insert_with(Rest::new).has_lasted(time, limit, run.supervisor())
     }
 
     fn type_text(&mut self, step: &Step, text: &str, run: &mut Connection) -> Result<Progress> {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::descendants;
 
-/// A program that never rests is waited for this many times as long.
+/// With no other limit, a program that never rests is waited for this many times as long.
 const PATIENCE: u32 = 10;
 /// A program at rest may be caught at work once in this time, as at a timer's tick.
 const BETWEEN_TICKS: Duration = Duration::from_millis(100);
@@ -21,12 +21,12 @@ impl Rest {
     }
 
     /// Looks at the processes below `supervisor` once more.
-    pub fn has_lasted(&mut self, time: Duration, supervisor: u32) -> bool {
+    pub fn has_lasted(&mut self, time: Duration, limit: Option<Duration>, supervisor: u32) -> bool {
         let is_busy = descendants::are_busy(supervisor);
         self.times_busy += u32::from(is_busy);
         if BETWEEN_TICKS * self.times_busy > time {
             (self.since, self.times_busy) = (Instant::now(), 0);
         }
-        (!is_busy && self.since.elapsed() >= time) || self.began.elapsed() >= time * PATIENCE
+        (!is_busy && self.since.elapsed() >= time) || self.began.elapsed() >= limit.unwrap_or(time * PATIENCE)
     }
 }

@@ -29,8 +29,8 @@ pub enum Step {
     Sleep(Duration),
     /// The run's [`Moment`] says how long.
     SleepBetween(Duration, Duration),
-    /// Waits until the program and its descendants have done next to nothing for this long.
-    Idle(Duration),
+    /// Waits until the program and its descendants have done next to nothing for this long, or until the limit.
+    Idle(Duration, Option<Duration>),
     PortOpen,
     PortClosed,
     /// Whichever comes first. No file can say this: it is how a drill learns whether there is a port.
@@ -120,7 +120,10 @@ impl fmt::Display for Step {
             Self::Resume => write!(f, r#"resume = "stdout""#),
             Self::Sleep(time) => write!(f, "sleep = {}", time.as_millis()),
             Self::SleepBetween(low, high) => write!(f, "sleep = [{}, {}]", low.as_millis(), high.as_millis()),
-            Self::Idle(time) => write!(f, "idle = {}", time.as_millis()),
+            Self::Idle(time, None) => write!(f, "idle = {}", time.as_millis()),
+            Self::Idle(time, Some(limit)) => {
+                write!(f, "idle = {}, at_most = {}", time.as_millis(), limit.as_millis())
+            }
             Self::PortOpen | Self::PortOpenOrIdle(_) => write!(f, r#"port = "open""#),
             Self::PortClosed => write!(f, r#"port = "closed""#),
             Self::Request(request) => {

@@ -97,7 +97,7 @@ pub fn main(args: Args) -> Result<Status> {
         progress.set_message(drill.title());
         let started = Instant::now();
         let report = Report { drill, finding: drill.play(&service, &runner)?, time: started.elapsed() };
-        say(&report);
+        say(&report.text(&reports));
         reports.push(report);
         progress.inc(1);
     }

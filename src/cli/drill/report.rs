@@ -1,6 +1,5 @@
 //! The results of the drills, as text and as JSON.
 
-use std::fmt;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -31,6 +30,19 @@ impl Report {
         }
     }
 
+    /// Its lines. A cause that an `earlier` drill had is not given again.
+    pub fn text(&self, earlier: &[Self]) -> String {
+        let (style, summary) = (self.standing().style(), safe(&self.finding.summary));
+        let line = format!("{style}{:<8}{style:#}{}: {summary}", self.grade(), self.drill.title());
+        let mut details = self.finding.details();
+        if let Some(same) =
+            earlier.iter().find(|other| !details.is_empty() && other.finding.details() == details)
+        {
+            details = vec![format!("As for \"{}\".", same.drill.title())];
+        }
+        details.iter().fold(line, |text, detail| format!("{text}\n    {detail}"))
+    }
+
     pub fn test_case(&self) -> TestCase {
         TestCase {
             name: self.drill.title().to_owned(),
@@ -40,14 +52,6 @@ impl Report {
             details: anstream::adapter::strip_str(&self.finding.details().join("\n")).to_string(),
             warnings: Vec::new(),
         }
-    }
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (style, summary) = (self.standing().style(), safe(&self.finding.summary));
-        write!(f, "{style}{:<8}{style:#}{}: {summary}", self.grade(), self.drill.title())?;
-        self.finding.details().iter().try_for_each(|line| write!(f, "\n    {line}"))
     }
 }
 

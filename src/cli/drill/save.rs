@@ -28,19 +28,15 @@ impl<'a> Destination<'a> {
             "--save names a folder, but {} is a file",
             folder.display()
         );
-        let this = Self(folder);
-        for file in Drill::VARIANTS.iter().map(|&drill| this.file(drill)) {
+        for file in Drill::VARIANTS.iter().flat_map(|drill| drill.file_names()).map(|name| folder.join(name))
+        {
             ensure!(
                 file.symlink_metadata().is_err(),
                 "{} exists, and --save writes over no file",
                 file.display()
             );
         }
-        Ok(this)
-    }
-
-    fn file(&self, drill: Drill) -> PathBuf {
-        self.0.join(file_name(drill.into()))
+        Ok(Self(folder))
     }
 
     pub fn save(&self, reports: &[Report]) -> Result<Saved> {
@@ -48,11 +44,12 @@ impl<'a> Destination<'a> {
         let way_back = relative(&self.0.canonicalize()?, &std::env::current_dir()?);
         let mut files = Vec::new();
         for report in reports {
-            let Some(text) = report.finding.case_file(&way_back).transpose()? else { continue };
-            let path = self.file(report.drill);
-            let written = File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes()));
-            written.with_context(|| format!("cannot write {}", path.display()))?;
-            files.push(path.to_string_lossy().into_owned());
+            for (name, text) in report.drill.file_names().iter().zip(report.finding.case_files(&way_back)?) {
+                let path = self.0.join(name);
+                let written = File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes()));
+                written.with_context(|| format!("cannot write {}", path.display()))?;
+                files.push(path.to_string_lossy().into_owned());
+            }
         }
         let folder = self.0.components().collect::<PathBuf>();
         let folder = shlex::try_quote(&folder.to_string_lossy())?.into_owned();
