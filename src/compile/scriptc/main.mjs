@@ -8,39 +8,42 @@ import { checkSource } from "../exact/source.mjs";
 import { rewrite } from "../supplied/rewrite.mjs";
 import { filesInNode, holdsNodeValues } from "../typed/border.mjs";
 import { ownFiles, useProgram } from "../typed/program.mjs";
-import { checkPreflight, loadLowering, lowerToIr, validateModule } from "./compiler.mjs";
+import { checkPreflight, loadLowering, loadProgram, lowerToIr, validateModule } from "./compiler.mjs";
 import { Findings } from "./findings.mjs";
 import { request } from "./request.mjs";
-import { leaveToNode, readForLowering, readTypes, rewritten } from "./sources.mjs";
+import { host, leaveToNode, readForLowering, readTypes } from "./sources.mjs";
 
 /** @typedef {{ Unfit: Finding } | { Compiled: object }} Verdict */
 
 const isStock = request.mode === "Stock";
-/** @type {any} */
-let loaded = readTypes();
 
-/** Puts in what we supply. @param {Findings} findings */
+/** Puts in what we supply. Returns the new text of each file that changes. @param {Findings} findings */
 function supply(findings) {
+  /** @type {Map<string, string>} */
+  const rewritten = new Map();
   for (const file of ownFiles().filter((each) => !filesInNode().includes(each))) {
     const edits = rewrite(file);
     if (edits.isEmpty) continue;
     findings.edits.set(file.fileName, edits);
     rewritten.set(file.fileName, edits.applyTo(file.text));
   }
+  return rewritten;
 }
 
-/** Has `loaded` be the program as scriptc is to see it. */
-async function readAgain() {
-  loaded.dispose();
+/** The program as scriptc is to see it. @param {any} asWritten @param {Findings} findings */
+async function readAgain(asWritten, findings) {
   await loadLowering();
-  if (!isStock) (await import("./patches.mjs")).applyPatches();
-  loaded = await readForLowering();
+  if (isStock) return loadProgram(request.entry);
+  const rewritten = supply(findings);
+  (await import("./patches.mjs")).applyPatches();
+  const loaded = await readForLowering(asWritten, rewritten);
   useProgram(loaded.program);
-  if (!isStock) leaveToNode(filesInNode());
+  leaveToNode(filesInNode());
+  return loaded;
 }
 
-/** @param {boolean} dynamic */
-function lower(dynamic) {
+/** @param {any} loaded @param {boolean} dynamic */
+function lower(loaded, dynamic) {
   const refusals = checkPreflight(loaded);
   if (refusals.length > 0) return { refusals };
   const { program, entry, moduleOrder, startupCrash, externalTypes, externalTypeSpecifiersByFile } = loaded;
@@ -51,14 +54,15 @@ function lower(dynamic) {
 
 /** @returns {Promise<Verdict>} */
 async function compile() {
-  useProgram(loaded.program);
+  const asWritten = readTypes(request.modules);
+  useProgram(asWritten);
   const [findings, dynamic] = [new Findings(ownFiles()), holdsNodeValues()];
   const inexact = (isStock ? [] : checkSource().complaints).map((complaint) => findings.of(complaint));
   if (request.mode === "Exact" && inexact.length > 0) return { Unfit: inexact[0] };
 
-  if (!isStock) supply(findings);
-  await readAgain();
-  const { module, refusals } = lower(dynamic);
+  const loaded = await readAgain(asWritten, findings);
+  const { module, refusals } = lower(loaded, dynamic);
+  if (isStock) loaded.dispose();
   if (refusals.length > 0) return { Unfit: findings.refusal(refusals) };
   const { crossings, others } = isStock ? { crossings: [], others: [] } : checkLowered(module);
   if (crossings.length > 0) return { Unfit: findings.refusal(crossings) };
@@ -72,5 +76,5 @@ async function compile() {
 try {
   writeFileSync(join(request.work, "verdict.json"), JSON.stringify(await compile()));
 } finally {
-  loaded.dispose();
+  host.close();
 }

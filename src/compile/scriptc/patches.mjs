@@ -1,4 +1,7 @@
-// Every change to scriptc's compiler. They replace its private methods, so they fit one version only.
+// Every change to scriptc's compiler. They reach into its private parts, so they fit one version only.
+//
+// `PATCHES` replaces methods. There are four more: `patchReading` below replaces an import, `loadLowering` in `compiler.mjs`
+// exports a class, and `sources.mjs` sets a program's list of files, and which are declarations.
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { isNativeCall, nativeCall, nativeCallInC } from "../supplied/native_calls.mjs";
@@ -7,7 +10,7 @@ import { givenToNode } from "./crossings.mjs";
 import { importedSymbol, keyOf } from "./imports.mjs";
 import { asJson } from "./json_arguments.mjs";
 import { LANGUAGES, tracked, writeWithSite } from "./source_lines.mjs";
-import { asRead, typeErrors, withOurSettings } from "./sources.mjs";
+import { asManifest, typeErrors } from "./sources.mjs";
 
 const { CEmitter } = await load("backend/c/c-emitter.js");
 const { BlockBuilder } = await load("backend/llvm/blocks.js");
@@ -24,10 +27,6 @@ const { NpmGraphBuilder } = await load("frontend/npm.js");
 
 /** @type {Patch[]} */
 const PATCHES = [
-  {
-    on: ts.Ts7Host, method: "createProgram", why: "every program gets the same settings, and the types of Node 24",
-    run: (_, own, roots, _options, ...rest) => own(...withOurSettings(roots), ...rest),
-  },
   {
     on: ts.Ts7Program, method: "getSemanticDiagnostics", why: "what runs in Node needs no types",
     run: (program, own) => typeErrors(program, own),
@@ -74,14 +73,14 @@ const PATCHES = [
   { on: CEmitter, method: "line", why: "the same", run: (_, own, text) => writeWithSite(LANGUAGES.c, own, text) },
 ];
 
-/** One more patch: scriptc's own import of `readFileSync` gives it the sources as they are rewritten. */
+/** scriptc's own import of `readFileSync`, so that it takes every `package.json` that Node does. */
 function patchReading() {
   const { readFileSync } = fs;
   /** @type {(path: any, options: any) => unknown} */
   const read = (path, options) => {
     /** @type {unknown} */
     const text = readFileSync(path, options);
-    return typeof path === "string" && typeof text === "string" ? asRead(text, path) : text;
+    return typeof text === "string" && `${path}`.endsWith("/package.json") ? asManifest(text) : text;
   };
   Object.assign(fs, { readFileSync: read });
   syncBuiltinESMExports();

@@ -2,10 +2,10 @@
 // is written to the project, and it needs no `tsconfig.json` or `@types/node`.
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { load, loadProgram, ts } from "./compiler.mjs";
+import { load, ts } from "./compiler.mjs";
 import { request } from "./request.mjs";
 
-const { ambientDtsPath, fallbackDtsPath, isNodeTypesPath, overridesDtsPath } = await load("frontend/dts-paths.js");
+const { ambientDtsPath, overridesDtsPath } = await load("frontend/dts-paths.js");
 const { registerWorkspacePackage } = await load("frontend/workspace-registry.js");
 
 export const SUPPLIED = join(import.meta.dirname, "../supplied");
@@ -26,27 +26,20 @@ const SETTINGS = {
 /** TypeScript's errors for a package with no types, and for its callbacks' parameters. Those values stay Node's. */
 const UNTYPED = [7006, 7016, 7031];
 
-/** The text that scriptc gets in place of a file's own. @type {Map<string, string>} */
-export const rewritten = new Map();
-
 /** @param {string} file */
 export const isOurs = (file) => file.startsWith(`${SUPPLIED}/`) || file === ISLAND;
 
-/** @type {(text: string, path: string) => string} */
-export function asRead(text, path) {
-  // Four fifths of Node's types are comments.
-  if (path.startsWith(`${request.nodeTypes}/`)) return text.replace(/^ *\/\*\*[^]*?\*\/\n/gm, "");
-  // Node skips a byte order mark everywhere, and scriptc only in sources.
-  const clean = rewritten.get(path) ?? text.replace(/^\uFEFF/, "");
-  // A rewritten file has imports, which scriptc does not allow in CommonJS.
-  return path.endsWith("/package.json") && !path.includes("/node_modules/") ? clean.replace(/("type"\s*:\s*)"commonjs"/, '$1"module"') : clean;
+/** A `package.json` as scriptc is to see it. It skips no byte order mark there, and allows no import in CommonJS, which a
+ * rewritten file has. @param {string} text */
+export const asManifest = (text) => text.replace(/^\uFEFF/, "").replace(/("type"\s*:\s*)"commonjs"/, '$1"module"');
+
+/** Four fifths of Node's types are comments. @param {string} path */
+function readFile(path) {
+  return path.startsWith(`${request.nodeTypes}/`) && path.endsWith(".d.ts") ? readFileSync(path, "utf8").replace(/^ *\/\*\*[^]*?\*\/\n/gm, "") : undefined;
 }
 
-/** @type {(roots: string[]) => [string[], object]} */
-export function withOurSettings(roots) {
-  const own = roots.filter((root) => root !== fallbackDtsPath() && !isNodeTypesPath(root));
-  return [[...own, join(request.nodeTypes, "index.d.ts")], SETTINGS];
-}
+/** One type checker serves both readings, so that it parses the library's types once. */
+export const host = new ts.Ts7Host({ cwd: dirname(request.entry), fsShadow: { readFile, hideFile: () => false } });
 
 /** @param {{ fileName: string }} file */
 const isCompiled = ({ fileName }) => request.modules.includes(fileName) || isOurs(fileName);
@@ -58,21 +51,26 @@ export function typeErrors(program, errorsIn) {
   return files.flatMap((/** @type {string} */ fileName) => errorsIn({ fileName })).filter((/** @type {any} */ { code }) => !UNTYPED.includes(code));
 }
 
-/** Reads these modules as they are written, for their types. The caller disposes of the result. @param {string[]} [modules] */
-export function readTypes(modules = request.modules) {
-  const readFile = (/** @type {string} */ path) => (/\.ts$/.test(path) && path.startsWith(request.nodeTypes) ? asRead(readFileSync(path, "utf8"), path) : undefined);
-  const host = new ts.Ts7Host({ cwd: dirname(request.entry), fsShadow: { readFile, hideFile: () => false } });
-  return { program: host.createProgram(...withOurSettings([...modules, ambientDtsPath(), overridesDtsPath()])), dispose: () => host.close() };
+/** Reads these modules, for their types. @param {string[]} roots @param {string[]} [stricter] scriptc's changes to the library's types. */
+export function readTypes(roots, stricter = [overridesDtsPath()]) {
+  return host.createProgram([...roots, ambientDtsPath(), join(request.nodeTypes, "index.d.ts"), ...stricter], SETTINGS);
 }
 
-/** Has scriptc read the program, as it is rewritten. The caller disposes of the result. @returns {Promise<any>} */
-export async function readForLowering() {
-  const { setProjectPathMappings } = await load("frontend/resolve.js");
-  const loaded = loadProgram(request.entry);
-  if (request.mode === "Stock") return loaded;
-  loaded.configDiags.length = 0;
+/** The program in the form that scriptc lowers. @param {any} asWritten @param {Map<string, string>} rewritten The new text of each file that has one. */
+export async function readForLowering(asWritten, rewritten) {
+  const { forkTargetPaths } = await load("frontend/fork-target.js");
+  const { setProjectPathMappings, setProjectRealm } = await load("frontend/resolve.js");
+  setProjectRealm(request.entry);
   setProjectPathMappings(OWN_SPECIFIERS);
-  return loaded;
+  const roots = [request.entry, ...forkTargetPaths(asWritten, request.modules.map((name) => asWritten.getSourceFile(name)))];
+  for (const [name, text] of rewritten) host.addVirtualFile(name, text);
+  host.api.updateSnapshot({ fileChanges: { changed: [...rewritten.keys()] } });
+  const program = readTypes(roots);
+  // scriptc would fetch every file's syntax from the checker, only to pass over the declarations.
+  const sources = program.getSourceFileNames().filter((/** @type {string} */ name) => !/\.d\.[cm]?ts$/.test(name));
+  program.sourceFilesCache = sources.map((/** @type {string} */ name) => program.getSourceFile(name));
+  const empty = { moduleOrder: [], configDiags: [], externalTypes: new Map(), externalTypeSpecifiersByFile: new Map() };
+  return { ...empty, program, entry: program.getSourceFile(request.entry), projectWorld: () => readTypes(roots, []) };
 }
 
 /** Has scriptc take the modules that `import()` leads to for a package's declarations, and so leave them to Node.

@@ -77,7 +77,8 @@ function presentItem(node, edits) {
   const isItem = binding && (ts.isParameter(binding) || (ts.isVariableDeclaration(binding) && ts.isForOfStatement(binding.parent.parent)));
   const { parent } = node;
   if (!isItem && !(parent && ts.isElementAccessExpression(node) && isOfKind(node.expression, "Array"))) return;
-  const isRefused = ts.isSpreadElement(parent) || ts.isThrowStatement(parent) || TAKE_NO_ITEM.includes(callAt(parent)?.name ?? "")
+  const isRefused = ts.isSpreadElement(parent) || ts.isThrowStatement(parent) || parent.argumentExpression === node
+    || (ts.isVariableDeclaration(parent) && isItem && ts.isVariableDeclaration(binding)) || TAKE_NO_ITEM.includes(callAt(parent)?.name ?? "")
     || (["<", "<=", ">", ">="].includes(operatorOf(parent) ?? "") && isOfKind(node, "string"));
   if (isRefused && !kindsOf(typeOf(node)).some((kind) => ["any", "null", "undefined", "unknown"].includes(kind))) edits.append(node.end, "!");
 }
