@@ -103,7 +103,7 @@ fn a_runtime_folder_whose_libraries_have_public_names_still_opens() {
 #[test]
 fn a_host_may_edit_its_argv_before_node_loads() {
     let scratch = Scratch::new();
-    let host = compile(&scratch, "glib_options.c", "$(pkg-config --cflags --libs glib-2.0)");
+    let host = compile(&scratch, "glib_options.c", "-lglib-2.0");
     let ran = Command::new(host).args(["-v", "file", "--verbose"]).run().exits(0);
     assert_eq!(ran.stdout, "1 replaced file [[\"file\"],\"a title\"]\n");
 }

@@ -92,8 +92,9 @@ fn running() -> Result<&'static Node, Thrown> {
 #[inline]
 pub(crate) fn enter<T>(run: impl FnOnce(Api) -> T) -> Result<T, Thrown> {
     let node = running()?;
-    if is_stopping() && node.has_open_call() {
-        return Err(Thrown::interruption());
+    if is_stopping() {
+        // The stop is met here, so that it takes nothing with it that `run` hands over.
+        node.cross(|| ())?;
     }
     // SAFETY: the function goes with the data.
     let enter = |run, data| unsafe { (node.table().enter)(run, data) };

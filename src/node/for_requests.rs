@@ -8,7 +8,7 @@ use super::gate::Node;
 use super::interrupts;
 use super::protocol::{Entry, values};
 use crate::process::requests::{self, NodeRequests};
-use crate::process::{mailbox, owner};
+use crate::process::{foreign_exit, mailbox, owner};
 use crate::state::time_limits::{Context, Place, Verdict};
 
 /// The bridges of runtime folders from the first release have none.
@@ -22,7 +22,7 @@ thread_local! {
 
 impl NodeRequests for Node {
     fn enter(&self, request: u64, is_limited: bool) -> bool {
-        self.tell(Entry::EnterRequest, values![request, is_limited]).is_true()
+        self.looks().is_some() && self.tell(Entry::EnterRequest, values![request, is_limited]).is_true()
     }
 
     fn leave(&self) {
@@ -33,6 +33,22 @@ impl NodeRequests for Node {
 pub(super) fn connect(node: &'static Node) {
     node.looks().inspect(|&looks| _ = LOOKS.set(looks));
     requests::connect(node, ask_for_look);
+    foreign_exit::INTERRUPT.get_or_init(|| stop_for_exit);
+}
+
+/// With async hooks on, Node aborts after a stop that was not prepared.
+fn stop_for_exit() {
+    extern "C" fn on_interrupt() {
+        // An owner that was in native code may have got to the exit listeners by now.
+        if let Some(looks) = LOOKS.get().filter(|_| foreign_exit::is_unserved()) {
+            (looks.call)(Entry::PrepareToStop as u32, 0.0);
+            interrupts::stop();
+        }
+    }
+    match LOOKS.get() {
+        Some(looks) => interrupts::while_node_runs(|| (looks.ask)(on_interrupt)),
+        None => interrupts::stop(),
+    }
 }
 
 fn ask_for_look() {
@@ -44,11 +60,15 @@ fn ask_for_look() {
     }
     // An owner that is only idle turns its loop for this.
     mailbox::post(|| ());
-    if requests::judge(Context::Unknown, || Place::Program) == Verdict::Stop {
+    // The place is asked for only before a stop, while the owner cannot move on to another request.
+    let stop = || {
+        interrupts::stop();
+        Place::Program
+    };
+    if requests::judge(Context::Unknown, stop) == Verdict::Stop {
         if !requests::is_any_running() {
             requests::fail_those_that_may_have_lost_jobs();
         }
-        interrupts::stop();
         mailbox::post(recover);
     }
 }

@@ -9,8 +9,8 @@ use super::{for_requests, interrupts};
 use crate::Event;
 use crate::process::trace::{self, Record};
 use crate::process::{
-    contexts, event_loop, exit, foreign_exit, holders, immediates, jobs, listeners, liveness, orphans,
-    output, rejections, signals, timers, uncaught, watches,
+    contexts, event_loop, exit, holders, immediates, jobs, listeners, liveness, orphans, output, rejections,
+    signals, timers, uncaught, watches,
 };
 
 /// 1: this comes before any of the program's JavaScript, so that a module which `--require` loads
@@ -31,7 +31,6 @@ pub(super) fn connect_work(node: &'static Node) {
     if !node.is_whole_program() {
         node.tell(Entry::AllowInterrupts, &[]);
         interrupts::set_entry(Some(node.table().terminate));
-        foreign_exit::INTERRUPT.get_or_init(|| interrupts::stop);
         // 3: the request that loads Node enters its async context only once loading is over, after the
         // timers have moved. Otherwise they would be that request's, and be stopped with it.
         for_requests::connect(node);

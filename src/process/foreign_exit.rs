@@ -52,6 +52,11 @@ pub(super) fn take_request() -> Option<i32> {
     IS_ASKED.load(Ordering::Acquire).then(|| MEETING.change(HandOver::take_request))?
 }
 
+/// Whether another thread is waiting for the owner to begin the sequence.
+pub(crate) fn is_unserved() -> bool {
+    MEETING.change(|state| state.request().is_some())
+}
+
 /// The owner has shut down. Any thread that exits, now or later, can go on.
 pub(super) fn answer(status: i32) {
     MEETING.change(|state| state.shut_down(status));

@@ -73,9 +73,14 @@ impl HandOver {
         Waiter::First
     }
 
-    /// The status for which the owner must now run the sequence, and then call `shut_down`.
+    /// The status for which the owner has yet to run the sequence.
+    pub fn request(&self) -> Option<i32> {
+        self.asked.filter(|_| self.owner == Owner::Running)
+    }
+
+    /// The owner must now run the sequence, and then call `shut_down`.
     pub fn take_request(&mut self) -> Option<i32> {
-        let status = self.asked.filter(|_| self.owner == Owner::Running)?;
+        let status = self.request()?;
         self.owner = Owner::Serving;
         Some(status)
     }

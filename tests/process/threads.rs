@@ -89,9 +89,12 @@ cases! {
 
     fn an_exit_interrupts_javascript_that_never_ends() {
         let remote = Remote::start()?;
-        drop(begin(&remote, "process.on('exit', (code) => log('exit', code)); begun(); for (;;);"));
+        let listen = "process.on('exit', (code) => log('exit', code)); const spin = () => { for (begun();;); };";
+        drop(begin(&remote, &format!("{listen} {}", crate::harness::variant())));
         exit(6);
-    } => |program| program.run().exits(6).prints(&["exit 6"]);
+    } => |program| for start in ["spin()", "require('async_hooks').createHook({ before() {} }).enable(); Promise.resolve().then(spin)"] {
+        program.with(start).run().exits(6).prints(&["exit 6"]);
+    };
 
     fn another_thread_can_exit_while_the_main_thread_owns_the_loop(process) {
         js("process.on('exit', (code) => { log('exit', code); process.exitCode = 8; })")?;

@@ -1,12 +1,23 @@
 /* Parses its options with GLib, which sets the used-up places of argv to NULL, and then has Node set a title. */
-#include <glib.h>
 #include <procstate.h>
 #include <stdio.h>
 
+/* The few declarations of GLib that it needs, whose own headers take flags to find. */
+typedef struct {
+  const char *name;
+  char letter;
+  int flags, kind;
+  void *value;
+  const char *help, *placeholder;
+} GOptionEntry;
+void *g_option_context_new(const char *summary);
+void g_option_context_add_main_entries(void *context, const GOptionEntry *entries, const char *domain);
+int g_option_context_parse(void *context, int *argc, char ***argv, void *error);
+
 int main(int argc, char **argv) {
-  gboolean verbose = FALSE;
-  GOptionContext *context = g_option_context_new("");
-  const GOptionEntry entries[] = {{"verbose", 'v', 0, G_OPTION_ARG_NONE, &verbose, NULL, NULL}, {0}};
+  int verbose = 0;
+  void *context = g_option_context_new("");
+  const GOptionEntry entries[] = {{.name = "verbose", .letter = 'v', .value = &verbose}, {0}};
   g_option_context_add_main_entries(context, entries, NULL);
   g_option_context_parse(context, &argc, &argv, NULL);
   argv[0] = "replaced";
