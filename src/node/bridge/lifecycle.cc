@@ -63,18 +63,27 @@ Local<v8::String> ThreadText(std::string_view text) {
       .ToLocalChecked();
 }
 
-v8::MaybeLocal<v8::Function> CompileScript(const std::string &name) {
+// Takes over `code`. V8 compiles the text if that does not fit.
+v8::MaybeLocal<v8::Function> CompileScript(const std::string &name, v8::ScriptCompiler::CachedData *code = nullptr) {
   const v8::ScriptOrigin origin(ThreadText("procstate:" + name));
-  v8::ScriptCompiler::Source source(ThreadText(script_texts.at(name)), origin);
+  v8::ScriptCompiler::Source source(ThreadText(script_texts.at(name)), origin, code);
   Local<v8::String> parameters[] = {ThreadText("module"), ThreadText("require"), ThreadText("process")};
-  return v8::ScriptCompiler::CompileFunction(v8::Isolate::GetCurrent()->GetCurrentContext(), &source, 3, parameters);
+  const auto how = code ? v8::ScriptCompiler::kConsumeCodeCache : v8::ScriptCompiler::kNoCompileOptions;
+  const Local<v8::Context> context = v8::Isolate::GetCurrent()->GetCurrentContext();
+  return v8::ScriptCompiler::CompileFunction(context, &source, 3, parameters, 0, nullptr, how);
 }
 
 // Many programs need only half of the scripts, so each is compiled when it is first required.
 void CompileForLoader(const v8::FunctionCallbackInfo<v8::Value> &call) {
   const v8::String::Utf8Value name(call.GetIsolate(), call[0]);
   Local<v8::Function> script;
-  if (CompileScript(*name).ToLocal(&script)) call.GetReturnValue().Set(script);
+  v8::ScriptCompiler::CachedData *code = nullptr;
+  if (call[1]->IsUint8Array()) {
+    const auto bytes = call[1].As<v8::Uint8Array>();
+    const uint8_t *start = static_cast<const uint8_t *>(bytes->Buffer()->Data()) + bytes->ByteOffset();
+    code = new v8::ScriptCompiler::CachedData(start, static_cast<int>(bytes->ByteLength()));
+  }
+  if (CompileScript(*name, code).ToLocal(&script)) call.GetReturnValue().Set(script);
 }
 
 Local<v8::Value> CarriedModules(v8::Isolate *isolate) {
