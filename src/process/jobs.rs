@@ -119,12 +119,6 @@ pub(super) fn needed_node() -> Option<&'static dyn NodeQueues> {
     node.get().filter(|node| ticks.shared.get() + microtasks.shared.get() > 0 || !node.is_drained())
 }
 
-/// Whether a microtask that the running one queued now would be the very next thing to run.
-#[inline]
-pub(crate) fn new_microtask_is_next() -> bool {
-    state().microtasks.len() == 0 && needed_node().is_none()
-}
-
 pub(crate) fn connect(node: &'static dyn NodeQueues) {
     state().node.connect(node);
 }

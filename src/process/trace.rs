@@ -12,7 +12,7 @@ use std::time::Instant;
 use serde::{Serialize, Serializer};
 
 use crate::sys::dispositions::Disposition;
-use crate::sys::{arrivals, lifetime, poller};
+use crate::sys::{lifetime, poller};
 use crate::{ChildStatus, Error, Event, Origin, Phase, Problem, Result, Signal};
 
 const VARIABLE: &str = "PROCSTATE_TRACE";
@@ -240,9 +240,6 @@ impl Trace {
             failed: Cell::new(false),
         };
         trace.flush();
-        if trace.is_detailed {
-            arrivals::start(poller::above_stdio(trace.file.try_clone()?.into())?.into(), trace.began);
-        }
         Ok(trace)
     }
 

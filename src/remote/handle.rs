@@ -180,6 +180,7 @@ impl Remote {
         use serde_json::Value as Json;
 
         use crate::value::json_calls::JsonCall;
+        use crate::value::operations::parse;
         use crate::{Thrown, Value};
 
         let unfit = |what: &str, error: String| {
@@ -204,7 +205,7 @@ impl Remote {
             let settle = move |json: Result<String, Thrown>| {
                 let _until_answered = hold;
                 let read = |json: String| {
-                    serde_json::from_str(&json)
+                    serde_json::from_value(parse(&json)?)
                         .map_err(|error| unfit("result and its type", error.to_string()))
                 };
                 let answer = attempt(|| json.and_then(read)).flatten();

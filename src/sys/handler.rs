@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, AtomicU64, AtomicUsize
 use rustix::event::{EventfdFlags, eventfd};
 
 use super::queue::Queue;
-use super::{arrivals, lifetime, saved_stdio};
+use super::{lifetime, saved_stdio};
 use crate::Signal;
 
 /// Where Node's own backlog stops, too.
@@ -237,7 +237,6 @@ fn a_child_has_ended(inbox: &Inbox, number: c_int) -> bool {
 pub(super) extern "C" fn on_startup_signal(number: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
     // SIGUSR1 opens Node's inspector. Until there is one, it is harmless.
     if number != libc::SIGUSR1 && !is_resumed(number, info, context) {
-        arrivals::note(number, info);
         saved_stdio::restore();
         die_by(number);
     }
@@ -257,7 +256,6 @@ pub(super) extern "C" fn on_signal(number: c_int, info: *mut libc::siginfo_t, co
                 die_by(number);
             }
         } else {
-            arrivals::note(number, info);
             record(inbox, route, number);
             if number == libc::SIGCHLD {
                 LIBUV.call(number, info, context);

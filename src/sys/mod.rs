@@ -1,7 +1,6 @@
 //! System calls: sigaction and the handler, the delivery queue, epoll, spawn and reaping.
 #![allow(unsafe_code)]
 
-pub(crate) mod arrivals;
 pub(crate) mod child;
 pub(crate) mod dispositions;
 pub(crate) mod exit_handlers;

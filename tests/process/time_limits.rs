@@ -157,6 +157,7 @@ cases! {
             thread::sleep(ms(60));
             let inner = Value::function(move |_| {
                 let stopped = spin.call(&[]);
+                keep();
                 stopped.or_else(|_| spin.call(&[]))
             });
             Ok(function(process, "(inner) => inner()")?.call(&[inner]).map(drop)?)
@@ -166,7 +167,7 @@ cases! {
             KEPT.take().into_iter().map(|kept| Ok(util.call_method("inspect", &[kept])?.to_text()?)).collect::<Result<Vec<_>, _>>()
         });
         let texts = texts.wait()?;
-        assert!(!texts.is_empty() && texts.iter().all(|text| text == "{ a: 1 }"), "{texts:?}");
+        assert!(texts.len() >= 2 && texts.iter().all(|text| text == "{ a: 1 }"), "{texts:?}");
         exit(0);
     } => |program| program.prints(&[]);
 
