@@ -6,8 +6,7 @@ use std::rc::Rc;
 use procstate::{Kind, Process, Thrown, Value};
 use serde::{Deserialize, Serialize};
 
-use crate::harness::{Expect, fixture};
-use crate::support::Run;
+use crate::harness::fixture;
 
 /// A JavaScript function with these parameters and this body.
 fn function(parameters: &str, body: &str) -> Result<Value, Thrown> {
