@@ -263,13 +263,14 @@ fn a_program_that_never_gets_back_to_its_loop_is_reported_with_the_signal_that_w
 }
 
 #[test]
-fn a_compiled_interval_is_named_with_its_line() {
+fn an_interval_in_typescript_is_named_with_its_line_wherever_the_program_runs() {
     let source = "clearInterval(setInterval(() => {}, 50));\nsetInterval(() => {}, 1000);\nsetTimeout(() => {}, 1e6).unref();";
-    let ran = why(&SOON, "app.ts", source);
-    assert_eq!(
-        report(&ran),
-        ["app.ts is still running after 0.1 s, held by an interval of 1000 ms from app.ts:2."]
-    );
+    for (flag, side) in [("--compiled", "native"), ("--in-node", "island")] {
+        let document = why(&[flag, "--json", SOON[0], SOON[1]], "app.ts", source).json();
+        let sentence = "app.ts is still running after 0.1 s, held by an interval of 1000 ms from app.ts:2.";
+        assert_eq!(document["cause"]["sentence"], sentence);
+        assert_eq!(holders(&document), [format!("{side} interval:2 x1")]);
+    }
 }
 
 #[test]
@@ -295,7 +296,11 @@ fn a_built_binary_gives_the_lines_of_both_sides() {
         start();
         process.kill(process.pid, "SIGHUP");"#,
     );
-    procstate().args(["build", "app.ts", "-o", "app"]).current_dir(scratch.path()).run().exits(0);
+    procstate()
+        .args(["build", "--compiled", "app.ts", "-o", "app"])
+        .current_dir(scratch.path())
+        .run()
+        .exits(0);
 
     let document = why_in(scratch.path(), &["--json", SOON[0], SOON[1]], "app").json();
     let expected = [

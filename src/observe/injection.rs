@@ -1,6 +1,4 @@
-//! Adds the observer to the NODE_OPTIONS of a Node that the kernel has just loaded.
-//!
-//! Inheriting the variable would not do: scripts set it anew, launchers clear it, and every program would see it.
+//! The two changes that the tracer makes in a stopped process.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -18,7 +16,9 @@ use super::observer::{self, Observer};
 const WORD: u64 = 8;
 const STACK_ALIGNMENT: u64 = 16;
 
-/// The process must be stopped at its exec. The error says why it runs unobserved.
+/// Adds the observer to the NODE_OPTIONS of a Node that is stopped at its exec. The error says why it runs unobserved.
+///
+/// Inheriting the variable would not do: scripts set it anew, launchers clear it, and every program would see it.
 pub fn inject(pid: u32, command: &[String], observer: &Observer) -> Result<()> {
     let prefix = format!("{}=", observer::VARIABLE);
     let variables = kernel::strings(pid, "environ");
@@ -72,4 +72,19 @@ fn set_variable(pid: u32, replaced: Option<usize>, variable: &[u8]) -> io::Resul
     let words = [arguments, variables, pairs].concat().into_iter().flat_map(u64::to_ne_bytes);
     memory.write_all_at(&words.chain(variable.iter().copied()).collect::<Vec<_>>(), *stack)?;
     Ok(ptrace::setregs(tracee, registers)?)
+}
+
+/// The thread must be stopped at a system call.
+pub fn fail_write_to_stderr(thread: u32) -> io::Result<()> {
+    let tracee = Pid::from_raw(thread.cast_signed());
+    let mut registers = ptrace::getregs(tracee)?;
+    #[cfg(target_arch = "x86_64")]
+    let (call, descriptor) = (registers.orig_rax, &mut registers.rdi);
+    #[cfg(not(target_arch = "x86_64"))]
+    let (call, descriptor) = (registers.regs[8], &mut registers.regs[0]);
+    if call == libc::SYS_write as u64 && *descriptor == libc::STDERR_FILENO as u64 {
+        *descriptor = u64::MAX;
+        ptrace::setregs(tracee, registers)?;
+    }
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! A debugger's session with another Node process, over loopback.
 
 use std::io::{Read, Write};
-use std::net::{SocketAddr, TcpStream};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -14,6 +14,7 @@ use tungstenite::{Message, WebSocket};
 use super::kernel::{self, Live};
 use super::tree::Disposition;
 
+pub const USUAL_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 9229);
 const TICK: Duration = Duration::from_millis(20);
 /// How long a process may sleep on after the signal, and how long anything may take on a loaded machine.
 const SLEEPING: Duration = Duration::from_secs(1);
@@ -26,11 +27,41 @@ pub struct Inspector {
     workers: Vec<Value>,
 }
 
-/// Has a Node process open its inspector. Gives `None` if it took the signal and opened none.
-pub fn open(pid: u32) -> Result<Option<SocketAddr>> {
+/// Where its flags have put its inspector.
+pub fn stated_address(pid: u32) -> Result<Option<SocketAddr>> {
+    let variables = kernel::strings(pid, "environ");
+    let options = variables.iter().find_map(|variable| variable.strip_prefix(b"NODE_OPTIONS="));
+    let options = String::from_utf8_lossy(options.unwrap_or_default());
+    let mut words: Vec<_> = options.split_whitespace().map(String::from).collect();
+    words.extend(kernel::command_line(pid));
+    let stated = words.iter().enumerate().rev().find_map(|(index, word)| match word.split_once('=') {
+        Some((
+            "--inspect" | "--inspect-brk" | "--inspect-wait" | "--inspect-port" | "--debug-port",
+            value,
+        )) => Some(value),
+        None if word == "--inspect" => Some("9229"),
+        None if word == "--inspect-port" => words.get(index + 1).map(String::as_str),
+        _ => None,
+    });
+    let Some(stated) = stated else { return Ok(None) };
+    let address = match stated.parse::<u16>() {
+        Ok(port) => Some((Ipv4Addr::LOCALHOST, port).into()),
+        Err(_) if stated.starts_with("localhost:") => stated.to_socket_addrs()?.next(),
+        Err(_) => stated.parse().or_else(|_| format!("{stated}:{}", USUAL_ADDRESS.port()).parse()).ok(),
+    };
+    let address = address.filter(|address: &SocketAddr| address.ip().is_loopback());
+    address
+        .map(Some)
+        .with_context(|| format!("its inspector would listen on {stated}, which is not loopback"))
+}
+
+/// Has a Node process open its inspector at `wanted`, where port 0 is any. Gives `None` if it took the signal and opened none.
+pub fn open(pid: u32, wanted: SocketAddr) -> Result<Option<SocketAddr>> {
     let is_caught =
         Live::read(pid, false).is_some_and(|live| live.disposition("SIGUSR1") == Disposition::Caught);
-    ensure!(is_caught, "it does not catch SIGUSR1");
+    ensure!(is_caught, "it does not catch SIGUSR1, so it got no signal");
+    let is_free = wanted.port() == 0 || TcpListener::bind(wanted).is_ok();
+    ensure!(is_free, "its inspector's address, {wanted}, is in use, so it got no signal");
     let (before, began, mut slept) = (kernel::listening(pid), Instant::now(), Duration::ZERO);
     let worked = kernel::processor_time(pid);
     kill(Pid::from_raw(pid.cast_signed()), SIGUSR1)?;
@@ -74,7 +105,11 @@ fn session_id(address: SocketAddr) -> Result<String> {
 }
 
 impl Inspector {
-    pub fn connect(address: SocketAddr) -> Result<Self> {
+    pub fn connect(mut address: SocketAddr) -> Result<Self> {
+        if address.ip().is_unspecified() {
+            address.set_ip(USUAL_ADDRESS.ip());
+        }
+
         let url = format!("ws://{address}/{}", session_id(address)?);
         let (socket, _) =
             tungstenite::client(url, connect(address)?).context("its inspector refused a session")?;

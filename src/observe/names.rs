@@ -36,6 +36,16 @@ pub fn command(words: &[String], here: &Path) -> String {
             rest.next();
             continue;
         }
+        // Node's flags would crowd out its script.
+        if program == "node"
+            && line.len() == 1
+            && (word.starts_with("--experimental-") || word == "--conditions")
+        {
+            if word == "--conditions" {
+                rest.next();
+            }
+            continue;
+        }
         let below = Path::new(word).strip_prefix(here).ok().filter(|_| here.parent().is_some());
         let word = below.and_then(Path::to_str).filter(|path| !path.is_empty()).unwrap_or(word);
         let is_long_path = word.len() > WORD_LENGTH && word.contains('/') && !word.contains(' ');

@@ -97,7 +97,14 @@ fn open(path: &Path) -> io::Result<OwnedFd> {
 
 /// Makes the threads that do not get back to their loop answer from where they are.
 pub fn interrupt(pid: u32, have_answered: impl Fn() -> bool) -> Result<()> {
-    let address = inspector::open(pid)?.context("it did not open Node's inspector")?;
+    // The observer has left the choice of a port to the kernel, unless the user has made it.
+    let wanted = inspector::stated_address(pid)?.unwrap_or((inspector::USUAL_ADDRESS.ip(), 0).into());
+    let is_open = kernel::listening(pid).contains(&wanted);
+    let address = if is_open {
+        wanted
+    } else {
+        inspector::open(pid, wanted)?.context("it did not open Node's inspector")?
+    };
     let mut inspector = Inspector::connect(address)?;
     let (began, mut meter) = (Instant::now(), Meter::default());
     while !have_answered() && meter.read(pid) < COMPUTING && began.elapsed() < LAST_RESORT {
@@ -108,6 +115,5 @@ pub fn interrupt(pid: u32, have_answered: impl Fn() -> bool) -> Result<()> {
             break;
         }
     }
-    // A worker writes where its lines come from just after its answer.
-    inspector.evaluate(observer::ANSWER).map(drop)
+    Ok(())
 }

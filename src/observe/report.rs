@@ -164,6 +164,9 @@ impl Report {
 /// Such as ``861 `sleep 5` sleeps; ignores SIGTERM``.
 fn describe(member: &Member) -> String {
     let Some(live) = &member.live else { return String::new() };
+    // Node catches these two even with no listener, only to put its terminal right.
+    let is_nodes_own =
+        |verb, signal: &str| member.is_node && verb == "catches" && matches!(signal, "SIGINT" | "SIGTERM");
     let sets = [
         ("catches", &live.caught),
         ("ignores", &live.ignored),
@@ -171,11 +174,26 @@ fn describe(member: &Member) -> String {
         ("has not taken", &live.pending),
     ];
     let sets = sets.map(|(verb, signals)| {
-        let signals: Vec<_> =
-            signals.iter().map(String::as_str).filter(|signal| asks_to_stop(signal)).collect();
+        let signals: Vec<_> = signals
+            .iter()
+            .map(String::as_str)
+            .filter(|signal| asks_to_stop(signal) && !is_nodes_own(verb, signal))
+            .collect();
         optional(&format!("; {verb} "), Some(signals.join(", ")))
     });
-    format!("{} `{}` {}{}", member.pid, member.command, live.words(), sets.concat())
+    let listeners = member
+        .findings
+        .iter()
+        .flat_map(|findings| &findings.listeners)
+        .map(|listener| format!("; has the {}", listener.words()));
+    format!(
+        "{} `{}` {}{}{}",
+        member.pid,
+        member.command,
+        live.words(),
+        sets.concat(),
+        listeners.collect::<String>()
+    )
 }
 
 impl Lines {

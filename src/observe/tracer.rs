@@ -1,5 +1,5 @@
 //! Follows a process and all that it starts, with ptrace. It stops them at forks, execs and signals, and
-//! never at system calls. When its thread ends, the kernel kills them all.
+//! not at system calls. When its thread ends, the kernel kills them all.
 
 #![allow(unsafe_code, reason = "nix cannot name real-time signals, nor listen to a stopped tracee")]
 
@@ -21,6 +21,7 @@ use super::{injection, kernel, names};
 /// Beyond this many members, those that ended well and had no part in a signal are forgotten.
 const MEMBERS: usize = 5000;
 const ARRIVALS: usize = 32;
+const AT_SYSTEM_CALL: c_int = libc::SIGTRAP | 0x80;
 /// Signals that are news, and ask nothing of a process.
 const NOTICES: [c_int; 5] = [libc::SIGCHLD, libc::SIGCONT, libc::SIGPROF, libc::SIGURG, libc::SIGWINCH];
 
@@ -38,6 +39,8 @@ pub struct Log {
     pub asked_at: Option<Instant>,
     /// From now on each new member is killed.
     pub is_over: bool,
+    /// From now on a new thread cannot write to stderr. Node's inspector starts one, which announces itself there.
+    pub mutes_threads: bool,
 }
 
 pub struct Tracer<'a> {
@@ -47,6 +50,7 @@ pub struct Tracer<'a> {
     here: PathBuf,
     /// New threads that stopped before their parent told of them.
     early: HashSet<u32>,
+    muted: HashSet<u32>,
     is_node: HashMap<PathBuf, bool>,
     /// Members that have sent a signal or started a child, to which others refer.
     referred_to: HashSet<Id>,
@@ -63,6 +67,7 @@ pub fn seize(pid: u32) -> io::Result<()> {
         | Options::PTRACE_O_TRACEVFORK
         | Options::PTRACE_O_TRACECLONE
         | Options::PTRACE_O_TRACEEXEC
+        | Options::PTRACE_O_TRACESYSGOOD
         | Options::PTRACE_O_EXITKILL;
     Ok(ptrace::seize(tracee(pid), options)?)
 }
@@ -83,9 +88,13 @@ fn wait() -> Option<(u32, c_int)> {
 }
 
 /// Lets a thread run on with `signal`, or with `None` stay stopped until SIGCONT. One that was killed is no error.
-fn resume(thread: u32, signal: Option<c_int>) {
-    let request = if signal.is_some() { libc::PTRACE_CONT } else { libc::PTRACE_LISTEN };
-    // SAFETY: neither request takes a pointer.
+fn resume(thread: u32, signal: Option<c_int>, is_muted: bool) {
+    let request = match signal {
+        Some(_) if is_muted => libc::PTRACE_SYSCALL,
+        Some(_) => libc::PTRACE_CONT,
+        None => libc::PTRACE_LISTEN,
+    };
+    // SAFETY: none of these requests takes a pointer.
     unsafe { libc::ptrace(request, thread, 0usize, signal.unwrap_or(0) as usize) };
 }
 
@@ -123,6 +132,7 @@ impl<'a> Tracer<'a> {
             observer: Observer::at(folder),
             here: std::env::current_dir().unwrap_or_default(),
             early: HashSet::new(),
+            muted: HashSet::new(),
             is_node: HashMap::new(),
             referred_to: HashSet::new(),
             highest_pid: 0,
@@ -136,7 +146,7 @@ impl<'a> Tracer<'a> {
             let log = &mut *self.log.lock().expect("no holder of the log panics");
             if libc::WIFSTOPPED(status) {
                 let signal = self.on_stop(log, thread, status >> 16, libc::WSTOPSIG(status));
-                resume(thread, signal);
+                resume(thread, signal, self.muted.contains(&thread));
             } else if libc::WIFEXITED(status) {
                 self.on_end(log, thread, End::Exited(libc::WEXITSTATUS(status)));
             } else {
@@ -161,6 +171,7 @@ impl<'a> Tracer<'a> {
         }
         let message = || ptrace::getevent(tracee(thread)).ok().map(|pid| pid as u32);
         match event {
+            0 if signal == AT_SYSTEM_CALL => _ = injection::fail_write_to_stderr(thread),
             0 => {
                 self.on_signal(log, thread, signal);
                 return Some(signal);
@@ -190,6 +201,7 @@ impl<'a> Tracer<'a> {
         let parent = log.threads.get(&creator).copied().unwrap_or(ROOT);
         if is_thread {
             log.threads.insert(pid, parent);
+            self.muted.extend(log.mutes_threads.then_some(pid));
             return;
         }
         self.highest_pid = self.highest_pid.max(pid);

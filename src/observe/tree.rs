@@ -163,7 +163,13 @@ impl std::ops::Index<Id> for Tree {
 
 impl Tree {
     pub fn name_of(&self, id: Id) -> String {
-        if id == ROOT { self.name.clone() } else { format!("`{}`", self[id].command) }
+        let Member { command, pid, parent, .. } = &self[id];
+        match parent {
+            None => self.name.clone(),
+            // A cluster's workers have their primary's command line.
+            Some(parent) if self[*parent].command == *command => format!("`{command}` (process {pid})"),
+            Some(_) => format!("`{command}`"),
+        }
     }
 
     pub fn alive(&self) -> impl Iterator<Item = Id> {

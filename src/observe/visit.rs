@@ -1,7 +1,7 @@
 //! Looks at a tree that was started without us, and leaves it running.
 
 use std::collections::BTreeMap;
-use std::net::{Ipv4Addr, SocketAddr, TcpListener, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::thread;
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use procfs::ProcError;
 use procfs::process::{FDTarget, Status};
 
-use super::inspector::{self, Inspector};
+use super::inspector::{self, Inspector, USUAL_ADDRESS};
 use super::kernel::{self, Doing};
 use super::report::Report;
 use super::story::Story;
@@ -17,7 +17,6 @@ use super::trace::reader::{FORMAT, Reader, VERSION};
 use super::tree::{Id, Member, ROOT, Tree};
 use super::{names, observer, question};
 
-const USUAL_PORT: u16 = 9229;
 /// Node makes this many event loops as it starts, the main one among them.
 const LOOPS_AT_START: usize = 3;
 
@@ -45,14 +44,20 @@ pub fn visit(id: u32, use_inspector: bool) -> Result<Report> {
     question::settle(|| pids.iter().copied().chain([pid]).collect());
     let mut tree = Tree { running: "is running".to_owned(), members: members(pid, &pids), ..Tree::default() };
     tree.name = format!("`{}`", tree[ROOT].command);
+    let mut nodes = Vec::new();
     for member in tree.members.values_mut() {
         member.look();
         member.assume_pending();
         if member.is_node && member.live.is_some() {
-            let asked =
-                if use_inspector { ask(member) } else { Err(anyhow::anyhow!("--inspector was not given")) };
-            member.unobserved = asked.err().map(|error| format!("{error:#}"));
+            member.unobserved = Some("--inspector was not given".to_owned());
+            nodes.push((open_inspector(member.pid).is_some(), member));
         }
+    }
+    while use_inspector && !nodes.is_empty() {
+        // A cluster's primary signals its workers, and the first of them then has the port that the rest need.
+        let next = nodes.iter().position(|(_, member)| open_inspector(member.pid).is_some()).unwrap_or(0);
+        let (was_open, member) = nodes.remove(next);
+        member.unobserved = ask(member, was_open).err().map(|error| format!("{error:#}"));
     }
     ensure!(tree[ROOT].live.is_some(), "process {pid} has ended");
     tree.find_writers();
@@ -80,29 +85,9 @@ fn check_access(id: u32) -> Result<u32> {
     }
 }
 
-/// Where its flags have put its inspector.
-fn inspector_address(pid: u32) -> Result<SocketAddr> {
-    let variables = kernel::strings(pid, "environ");
-    let options = variables.iter().find_map(|variable| variable.strip_prefix(b"NODE_OPTIONS="));
-    let options = String::from_utf8_lossy(options.unwrap_or_default());
-    let mut words: Vec<_> = options.split_whitespace().map(String::from).collect();
-    words.extend(kernel::command_line(pid));
-    let stated = words.iter().enumerate().rev().find_map(|(index, word)| match word.split_once('=') {
-        Some((
-            "--inspect" | "--inspect-brk" | "--inspect-wait" | "--inspect-port" | "--debug-port",
-            value,
-        )) => Some(value),
-        None if word == "--inspect-port" => words.get(index + 1).map(String::as_str),
-        _ => None,
-    });
-    let Some(stated) = stated else { return Ok((Ipv4Addr::LOCALHOST, USUAL_PORT).into()) };
-    let address = match stated.parse::<u16>() {
-        Ok(port) => Some((Ipv4Addr::LOCALHOST, port).into()),
-        Err(_) if stated.starts_with("localhost:") => stated.to_socket_addrs()?.next(),
-        Err(_) => stated.parse().or_else(|_| format!("{stated}:{USUAL_PORT}").parse()).ok(),
-    };
-    let address = address.filter(|address: &SocketAddr| address.ip().is_loopback());
-    address.with_context(|| format!("its inspector would listen on {stated}, which is not loopback"))
+fn open_inspector(pid: u32) -> Option<SocketAddr> {
+    let address = inspector::stated_address(pid).ok()?.unwrap_or(USUAL_ADDRESS);
+    kernel::listening(pid).contains(&address).then_some(address)
 }
 
 /// Otherwise the inspector would open only after we have gone, and stay open.
@@ -120,19 +105,19 @@ fn can_be_interrupted(member: &Member) -> bool {
     }
 }
 
-fn ask(member: &mut Member) -> Result<()> {
-    ensure!(can_be_interrupted(member), "it is stopped or in a synchronous call, so it got no signal");
-    let wanted = inspector_address(member.pid)?;
-    let was_open = kernel::listening(member.pid).contains(&wanted);
-    let address = if was_open {
-        wanted
-    } else {
-        ensure!(
-            TcpListener::bind(wanted).is_ok(),
-            "its inspector's address, {wanted}, is in use, so it got no signal"
-        );
-        inspector::open(member.pid)?
-            .context("no inspector opened, so a listener of the program took SIGUSR1")?
+/// `was_open` says whether its user had opened the inspector, which then stays open.
+fn ask(member: &mut Member, was_open: bool) -> Result<()> {
+    let address = match open_inspector(member.pid) {
+        Some(address) => address,
+        None => {
+            ensure!(
+                can_be_interrupted(member),
+                "it is stopped or in a synchronous call, so it got no signal"
+            );
+            let wanted = inspector::stated_address(member.pid)?.unwrap_or(USUAL_ADDRESS);
+            inspector::open(member.pid, wanted)?
+                .context("no inspector opened, so a listener of the program took SIGUSR1")?
+        }
     };
     let mut inspector = Inspector::connect(address)?;
     let trace = take_census(&mut inspector);

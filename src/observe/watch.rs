@@ -120,10 +120,6 @@ impl Watch {
         }
     }
 
-    pub fn kill_all(&self) {
-        self.shared.log().kill_all();
-    }
-
     fn is_traced(&self) -> bool {
         self.shared.root.get().is_some_and(|root| root.refusal.is_none())
     }
@@ -151,6 +147,7 @@ impl Watch {
         self.question.ask(self.alive());
         let mut tree = self.take_stock(occasion)?;
         let mut traces = self.traces()?;
+        self.shared.log().mutes_threads = true;
         // A pid that was used again has its last user's trace.
         let mut notes = Vec::new();
         for member in tree.members.values_mut().rev() {

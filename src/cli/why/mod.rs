@@ -64,7 +64,11 @@ pub fn main(args: Args) -> Result<Status> {
     let report = match (&args.gate, &args.keeper, args.pid) {
         (Some(folder), ..) => match gate::pass(folder, &args.command)? {},
         (_, Some(folder), _) => return keeper::main(folder, &args.command),
-        (.., Some(pid)) => observe::visit(pid, args.inspector)?,
+        (.., Some(pid)) => {
+            // Ctrl-C must not leave an inspector open.
+            procstate::internal::interrupt::catch_interrupts()?;
+            observe::visit(pid, args.inspector)?
+        }
         _ => run(&args)?,
     };
     if args.json {

@@ -75,9 +75,4 @@ impl Patience {
             .filter(|&after| elapsed >= after)
             .unwrap_or(Duration::from_secs(elapsed.as_secs_f64().round() as u64))
     }
-
-    /// The longest that it will wait.
-    pub fn limit(&self) -> Duration {
-        self.after.unwrap_or(AT_THE_LATEST)
-    }
 }

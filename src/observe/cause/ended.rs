@@ -20,7 +20,10 @@ pub fn blame(tree: &Tree, survivor: Option<Cause>) -> Cause {
             && tree[id].findings.as_ref().is_some_and(|findings| findings.has_own_lines));
     match survivor {
         Some(survivor)
-            if has_failed && survivor.kind != "signal-not-passed-on" || cause.kind == "uncaught" =>
+            if has_failed
+                && (survivor.kind != "signal-not-passed-on"
+                    || cause.kind == "uncaught"
+                    || cause.cure.is_some()) =>
         {
             cause
         }

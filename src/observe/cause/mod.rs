@@ -109,7 +109,9 @@ fn route(tree: &Tree, id: Id, signal: &str) -> Vec<String> {
         format!("{} {} to {}{fate}.", short(pair[0]), verb(pair[0]), tree.name_of(pair[1]))
     });
     let mut lines: Vec<_> = passes.collect();
-    if let Some(arrival) = tree[id].arrival(signal).filter(|_| lines.is_empty() && tree[id].end.is_some()) {
+    if let Some(arrival) = tree[id].arrival(signal).filter(|arrival| {
+        lines.is_empty() && tree[id].end.is_some() && arrival.sender != Some(Sender::Itself)
+    }) {
         lines.push(format!(
             "{signal} came{} to {}{}.",
             from(signal, arrival.sender.as_ref()),

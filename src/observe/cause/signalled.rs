@@ -105,8 +105,7 @@ fn unheard(suspect: &Suspect<'_>, Arrival { signal, disposition, .. }: &Arrival)
         ),
     };
     if children.is_empty() {
-        let link = if kind == "signal-caught" { "but" } else { "and" };
-        return Some(say(kind, format!(": it {deed} {signal}, {link} {}", live.words())).cured_by(cure));
+        return Some(say(kind, format!(": it {deed} {signal}; it {}", live.words())).cured_by(cure));
     }
     let cause = say("signal-not-passed-on", format!(": it {deed} {signal}, which never reached {children}"));
     Some(if member.is_shell() {

@@ -28,9 +28,10 @@ function noteReturn(id, result) {
   if (isPending(result)) returned[id] = result;
 }
 
-function recordSourceMaps() {
+/** @param {boolean} [isAnswer] */
+function recordSourceMaps(isAnswer = false) {
   quietly(() => {
-    const sites = mapNewSites();
+    const sites = mapNewSites(isAnswer);
     if (Object.keys(sites).length > 0) record('source-map', { sites });
   });
 }
@@ -44,10 +45,11 @@ function takeCensus(ending, stack) {
   quietly(() => {
     const unfinished = [];
     for (const id in returned) if (isPending(returned[id])) unfinished.push(Number(id));
-    const [clients, closed] = [holders.listClients(), holders.cleanUp.closedAt];
-    record('census', { side: 'island', ending, holders: holders.listHolders(ending), unfinished, clients, closed, stack });
+    const listed = { holders: holders.listHolders(ending), clients: holders.listClients(), closed: holders.cleanUp.closedAt };
+    // `why` may stop reading at the answer.
+    if (!ending) recordSourceMaps(true);
+    record('census', { side: 'island', ending, ...listed, unfinished, stack });
   });
-  if (!ending) recordSourceMaps();
 }
 
 /** @param {(() => unknown) | undefined} answer What a debugger calls until it gives something. */

@@ -259,6 +259,7 @@ function listClients() {
  */
 function adoptExisting(locate) {
   const types = Object.keys(asyncHooks.asyncWrap.Providers);
+  channelOrigin = { type: 'channel', site: process.listeners('message').map(locate).find(Boolean) };
   for (const timer of referencedTimers()) origins.set(timer, { type: 'Timeout', site: locate(timer._onTimeout) });
   for (const owner of activeHandles()) {
     const handle = owner._handle?._parent ?? owner._handle ?? owner;

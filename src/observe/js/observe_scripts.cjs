@@ -1,5 +1,5 @@
 'use strict';
-// What V8 knows of the scripts that it has compiled. It has their source maps whoever made them:
+// What V8 knows of the scripts that it has compiled. It has their source maps, whoever made them:
 // a build on disk, tsx's loader, or a test runner's `vm`.
 
 const { readFileSync } = require('fs');
@@ -7,7 +7,7 @@ const { pathToFileURL } = require('url');
 const { internalBinding, requireInternal } = require('./internals.cjs');
 const { quietly } = require('./observe_intercept.cjs');
 const { hiddenProperty, withSession } = require('./observe_session.cjs');
-const { ownSites, pathOf, siteAt } = require('./places.cjs');
+const { hasOwnStackFormatter, ownSites, pathOf, siteAt, siteOfError } = require('./places.cjs');
 
 const { parse } = JSON;
 
@@ -50,8 +50,27 @@ function readSourceMap(file, address) {
   };
 }
 
-/** The original of each site in the program's own files that has one, and that was not asked for before. */
-function mapNewSites() {
+/**
+ * A runner may keep its maps from V8, and use them only in its `Error.prepareStackTrace`. This shows that a frame.
+ * @type {(file: string, line: number, column: number) => string | undefined}
+ */
+function askStackFormatter(file, line, column) {
+  if (!hasOwnStackFormatter()) return undefined;
+  /** @type {Record<string, () => unknown>} */
+  const methods = { toString: () => `${file}:${line}:${column}` };
+  for (const name of ['Function', 'FunctionName', 'MethodName', 'TypeName', 'This', 'EvalOrigin', 'PromiseIndex']) methods[`get${name}`] = () => null;
+  for (const name of ['Async', 'Constructor', 'Eval', 'Native', 'PromiseAll']) methods[`is${name}`] = () => false;
+  Object.assign(methods, { getFileName: () => file, getScriptNameOrSourceURL: () => file, getLineNumber: () => line, getColumnNumber: () => column, isToplevel: () => true });
+  const error = new Error();
+  error.stack = Error.prepareStackTrace?.(error, [Object.create(methods)]);
+  return siteOfError(error);
+}
+
+/**
+ * The original of each site in the program's own files that has one, and that was not asked for before.
+ * @param {boolean} mayDisturb Whether code of the program's may be called.
+ */
+function mapNewSites(mayDisturb) {
   /** @type {Record<string, string | undefined>} */
   const originals = Object.create(null);
   const sites = Object.keys(ownSites).filter((site) => !ownSites[site]);
@@ -68,6 +87,7 @@ function mapNewSites() {
     const [, file, line, column] = /^(.*):(\d+):(-?\d+)$/s.exec(site) ?? [];
     // A map that is missing or broken leaves the site as it is.
     if (file in addresses) quietly(() => { originals[site] = (maps[file] ??= readSourceMap(file, addresses[file]))(Number(line), Number(column)); });
+    else if (mayDisturb) quietly(() => { originals[site] = askStackFormatter(file, Number(line), Number(column)); });
   }
   return originals;
 }

@@ -1,7 +1,7 @@
 'use strict';
 // Takes a census of a process that was started without the observer, for a debugger. It leaves nothing behind.
 
-const { setImmediate } = require('timers');
+const { clearImmediate, setImmediate } = require('timers');
 const { internalBinding } = require('./internals.cjs');
 const { openDoor, takeCensus } = require('./observe_census.cjs');
 const { adoptExisting } = require('./observe_holders.cjs');
@@ -29,10 +29,11 @@ function start() {
   let [trace, hasTurned] = ['', false];
   const began = process.hrtime.bigint();
   recordWith((line) => { trace += `{"t":0,${line.slice(1)}\n`; });
-  setImmediate(() => { hasTurned = true; });
+  const probe = setImmediate(() => { hasTurned = true; });
   openDoor(() => {
     if (!hasTurned && process.hrtime.bigint() - began < PATIENCE * 1e6) return undefined;
     openDoor(undefined);
+    clearImmediate(probe);
     const stack = hasTurned ? undefined : currentStack();
     withLocations((locate) => {
       recordListeners(locate);

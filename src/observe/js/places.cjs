@@ -118,6 +118,10 @@ function placeAmong(frames) {
   return { site, isDirect };
 }
 
+function hasOwnStackFormatter() {
+  return Errors.prepareStackTrace !== undefined && Errors.prepareStackTrace !== prepareStackTrace;
+}
+
 /**
  * Where an error was made, from the text of its stack.
  * @param {any} error
@@ -128,11 +132,11 @@ function siteOfError(error) {
   try {
     const frame = /^ {4}at (?:async )?(?:[^(\n]*\()?((?:\/|file:).*?):(\d+):(\d+)\)?$/m.exec(/** @type {string} */ (error.stack));
     if (!frame) return undefined;
-    const isMapped = process.sourceMapsEnabled || Errors.prepareStackTrace !== prepareStackTrace;
+    const isMapped = process.sourceMapsEnabled || hasOwnStackFormatter();
     return isMapped ? `${pathOf(frame[1])}:${frame[2]}:${frame[3]}` : siteAt(frame[1], Number(frame[2]), Number(frame[3]));
   } catch {
     return undefined; // The program has made `stack` something else.
   }
 }
 
-module.exports = { callSite, currentStack, ownSites, pathOf, placeBelow, programLine, siteAt, siteOfError };
+module.exports = { callSite, currentStack, hasOwnStackFormatter, ownSites, pathOf, placeBelow, programLine, siteAt, siteOfError };
