@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from programs import Command, node, packages, procstate
+from programs import Command, copy, node, procstate
 from report import OURS, Row, Samplers, Table, memory
 from samples import CONNECTIONS, WARM_UP_REQUESTS, ask
 
@@ -35,7 +35,7 @@ def resident(pid: int) -> int:
 def serve(command: Command, batches: int) -> tuple[float, int]:
     """The time for a request, and the memory that the service and its watcher then have."""
     with ExitStack() as cleanup:
-        service = cleanup.enter_context(subprocess.Popen(command, cwd=packages(), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
+        service = cleanup.enter_context(subprocess.Popen(command, cwd=copy() / "packages", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
         cleanup.callback(service.terminate)
         assert service.stdout
         port, pid = map(int, service.stdout.readline().split())
