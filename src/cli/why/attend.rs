@@ -67,6 +67,10 @@ pub fn attend(
         if !polled[0].revents().is_empty() {
             job.read_news(&mut patience)?;
         }
+        // Ctrl-C must reach someone, though only processes outside the job are left.
+        if job.end.is_some() && job.is_terminal_deserted() {
+            _ = tcsetpgrp(stdin(), getpgrp());
+        }
         ensure!(job.leader.is_some() || job.keeper.try_wait()?.is_none(), "cannot start {name}");
         while let Some(leader) = job.leader
             && let Some(info) = signals.read_signal()?
@@ -133,6 +137,11 @@ impl Job {
         Ok(())
     }
 
+    fn is_terminal_deserted(&self) -> bool {
+        self.terminal.is_some()
+            && tcgetpgrp(stdin()).is_ok_and(|group| killpg(group, None) == Err(nix::Error::ESRCH))
+    }
+
     /// After Ctrl-Z the shell must see us stop, and `fg` must reach the command.
     fn stop_too(&self, patience: &mut Patience) {
         let Some(leader) = self.leader.filter(|_| self.terminal.is_some()) else { return };
@@ -152,11 +161,9 @@ impl Drop for Job {
         self.news = None;
         _ = self.keeper.wait();
         // After `bg`, the terminal is the shell's.
-        if let Some(settings) = self.terminal.as_ref().filter(|_| {
-            tcgetpgrp(stdin()).is_ok_and(|group| {
-                Some(group) == self.leader || group == getpgrp() || killpg(group, None).is_err()
-            })
-        }) {
+        if let Some(settings) =
+            self.terminal.as_ref().filter(|_| is_in_foreground() || self.is_terminal_deserted())
+        {
             _ = tcsetpgrp(stdin(), getpgrp());
             _ = tcsetattr(stdin(), OptionalActions::Now, settings);
         }

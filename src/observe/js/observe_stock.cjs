@@ -73,7 +73,8 @@ function watchTimeline() {
  * @param {(name: string) => (line: string) => void} openTrace
  */
 function start({ folder, option, purpose }, openTrace) {
-  const { isMainThread, isInternalThread, threadId } = internalBinding('worker');
+  const thread = internalBinding('worker');
+  const { isMainThread, isInternalThread, threadId } = thread;
   // The core has started it already, or Node was told twice to load it.
   if (isInternalThread || census.isObserved()) return;
   if (purpose === 'timeline') {

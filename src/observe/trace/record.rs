@@ -99,12 +99,6 @@ pub enum Kind {
     Exit {
         status: i32,
     },
-    Arrival {
-        number: i32,
-        /// `None` from the kernel.
-        pid: Option<u32>,
-        program: Option<String>,
-    },
     Count {
         event: String,
         site: Option<String>,

@@ -170,13 +170,6 @@ pub fn describe(kind: &Kind, mut label: impl FnMut(u64) -> String) -> String {
             format!("{origin}{}{}", optional(": ", Some(message)), at(site))
         }
         Kind::Exit { status } => format!("exit with status {status}"),
-        Kind::Arrival { number, pid, program } => {
-            format!(
-                "{} arrives from {}",
-                signal_name(*number),
-                pid.map_or("the kernel".into(), |pid| process(pid, program))
-            )
-        }
         Kind::Count { event, site } => format!("count the {event} listeners{}", at(site)),
         Kind::ExitCall { function, site, .. } => format!("call process.{function}{}", at(site)),
         Kind::Census(Census { ending, holders, .. }) => {
