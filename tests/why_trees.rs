@@ -10,6 +10,9 @@ use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::OnceLock;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
@@ -44,8 +47,17 @@ fn why(folder: &Path, words: &[&str]) -> Command {
 /// Starts a command, and returns when it has printed `ready`.
 fn start(command: &mut Command) -> Child {
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let (stderr, (done, waiting)) = (format!("/proc/{}/fd/2", child.id()), mpsc::channel::<()>());
+    // On a loaded machine, a slow start would pass for 10 s of quiet.
+    let chatter = thread::spawn(move || {
+        while waiting.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
+            _ = fs::write(&stderr, "\n");
+        }
+    });
     let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines();
     assert!(lines.any(|line| line.unwrap().contains("ready")), "{command:?} was never ready");
+    drop(done);
+    chatter.join().unwrap();
     child
 }
 
@@ -283,13 +295,9 @@ fn nothing_is_installed_and_no_compiler_is_needed() {
 #[test]
 fn where_ptrace_is_denied_the_report_comes_from_the_rest_and_says_so() {
     // A process has one tracer at most, so the outer `why` denies the inner.
-    let mut inner =
+    let inner =
         why(&trees().join("child-swallows-signal"), &["--after", "0.5", "sh", "-c", "node child.cjs; true"]);
-    let ran = wrapped(
-        &[env!("CARGO_BIN_EXE_procstate"), "why", "--after", "600"],
-        inner.env_remove("PROCSTATE_WHY"),
-    )
-    .run();
+    let ran = wrapped(&[env!("CARGO_BIN_EXE_procstate"), "why", "--after", "600"], &inner).run();
     ran.stderr_has("`node child.cjs` is still running after")
         .stderr_has("from child.cjs:2")
         .stderr_has("ptrace is denied");

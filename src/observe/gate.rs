@@ -17,7 +17,7 @@ use super::observer::{self, Observer};
 /// The hidden flag of `why` that leads to [`pass`].
 pub const FLAG: &str = "internal-gate";
 /// Tells the core where to write its trace.
-const FOLDER_VARIABLE: &str = "PROCSTATE_WHY";
+pub(super) const FOLDER_VARIABLE: &str = "PROCSTATE_WHY";
 
 /// It is abstract, as a path may be too long for a socket.
 pub(super) fn address(folder: &Path) -> io::Result<SocketAddr> {

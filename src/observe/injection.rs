@@ -10,6 +10,7 @@ use anyhow::{Result, ensure};
 use nix::sys::ptrace;
 use nix::unistd::Pid;
 
+use super::gate::FOLDER_VARIABLE;
 use super::kernel;
 use super::observer::{self, Observer};
 
@@ -22,6 +23,10 @@ const STACK_ALIGNMENT: u64 = 16;
 pub fn inject(pid: u32, command: &[String], observer: &Observer) -> Result<()> {
     let prefix = format!("{}=", observer::VARIABLE);
     let variables = kernel::strings(pid, "environ");
+    let folder =
+        variables.iter().find_map(|variable| variable.strip_prefix(format!("{FOLDER_VARIABLE}=").as_bytes()));
+    let is_ours = folder.is_none_or(|folder| observer.file.starts_with(OsStr::from_bytes(folder)));
+    ensure!(is_ours, "another procstate observes it");
     let index = variables.iter().position(|variable| variable.starts_with(prefix.as_bytes()));
     let own = index.map(|index| OsStr::from_bytes(&variables[index][prefix.len()..]));
 

@@ -23,7 +23,6 @@ mod tree;
 mod visit;
 mod watch;
 
-pub use cause::Cause;
 pub use kernel::{children, descendants};
 pub use report::Report;
 pub use tree::{End, asks_to_stop};

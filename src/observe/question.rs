@@ -31,7 +31,12 @@ pub struct Question {
 }
 
 fn is_at_rest(pid: u32) -> bool {
+    // One that waits for its tracer has more to do.
+    let tracer = kernel::status(pid)
+        .filter(|status| status.tracerpid != 0)
+        .and_then(|status| kernel::status(status.tracerpid.cast_unsigned()));
     kernel::threads(pid).iter().all(|thread| !matches!(thread.state, 'R' | 'D'))
+        && tracer.is_none_or(|tracer| !tracer.state.starts_with('R'))
 }
 
 /// The processor time that each process has had since it was first looked at.
@@ -52,11 +57,14 @@ impl Meter {
     }
 }
 
-/// Waits until the processes that `alive` lists have done all that they can.
-pub fn settle(alive: impl Fn() -> Vec<u32>) {
+/// Waits until the processes that `alive` lists have done all that they can. It gives `None` until the first has started.
+pub fn settle(alive: impl Fn() -> Option<Vec<u32>>) {
     let (began, mut meter, mut rests) = (Instant::now(), Meter::default(), 0);
     while rests < 2 && meter.total() < SETTLING && began.elapsed() < LAST_RESORT {
-        let alive = alive();
+        let Some(alive) = alive() else {
+            thread::sleep(TICK);
+            continue;
+        };
         if alive.is_empty() {
             return;
         }

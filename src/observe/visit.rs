@@ -41,7 +41,7 @@ pub fn visit(id: u32, use_inspector: bool) -> Result<Report> {
     let pid = check_access(id)?;
     let mut pids = kernel::descendants(pid);
     pids.retain(|&other| other != std::process::id());
-    question::settle(|| pids.iter().copied().chain([pid]).collect());
+    question::settle(|| Some(pids.iter().copied().chain([pid]).collect()));
     let mut tree = Tree { running: "is running".to_owned(), members: members(pid, &pids), ..Tree::default() };
     tree.name = format!("`{}`", tree[ROOT].command);
     let mut nodes = Vec::new();

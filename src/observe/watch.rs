@@ -143,7 +143,9 @@ impl Watch {
 
     /// Says why the tree is as it is now. That may disturb what still runs, and can be done only once.
     pub fn examine(&self, occasion: &Occasion<'_>) -> Result<Report> {
-        question::settle(|| self.alive());
+        question::settle(|| {
+            (self.shared.root.get().is_some() || occasion.end.is_some()).then(|| self.alive())
+        });
         self.question.ask(self.alive());
         let mut tree = self.take_stock(occasion)?;
         let mut traces = self.traces()?;

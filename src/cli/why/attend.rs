@@ -5,10 +5,11 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, stdin};
+use std::path::Path;
 use std::process::{Child, Command};
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use nix::sys::signal::{SigSet, Signal, kill, killpg, raise};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 use nix::unistd::{Pid, getpgrp, tcgetpgrp, tcsetpgrp};
@@ -36,16 +37,18 @@ const RELAYED: [Signal; 7] = [
 /// However we leave, its processes are gone and the terminal is ours again, as it was.
 struct Job {
     keeper: Child,
-    /// `None` once no process is left.
+    /// Closing this dismisses the keeper.
     news: Option<BufReader<File>>,
+    is_empty: bool,
     terminal: Option<Termios>,
     leader: Option<Pid>,
     end: Option<End>,
 }
 
-/// With `keep_stdout`, the command prints on our stderr.
+/// With `keep_stdout`, the command prints on our stderr. The folder `scratch` goes even if we are killed.
 pub fn attend(
     runner: &Runner,
+    scratch: &Path,
     name: &str,
     command: &Invocation,
     mut patience: Patience,
@@ -57,10 +60,13 @@ pub fn attend(
     ensure!(!interrupt::interrupted(), "interrupted");
     let signals = SignalFd::with_flags(&relayed, SfdFlags::SFD_CLOEXEC | SfdFlags::SFD_NONBLOCK)?;
     let watch = Watch::start()?;
-    let mut job = Job::start(runner, &watch, command, keep_stdout).context("cannot start a process")?;
+    let mut job =
+        Job::start(runner, scratch, &watch, command, keep_stdout).context("cannot start a process")?;
 
     let mut is_wanted_now = false;
-    while let Some(news) = job.news.as_ref().filter(|_| !is_wanted_now && !patience.is_over(&watch)) {
+    while let Some(news) =
+        job.news.as_ref().filter(|_| !job.is_empty && !is_wanted_now && !patience.is_over(&watch))
+    {
         let mut polled = [PollFd::new(news.get_ref(), PollFlags::IN), PollFd::new(&signals, PollFlags::IN)];
         let (count, tick) = (if job.leader.is_some() { 2 } else { 1 }, TICK.try_into()?);
         retry_on_intr(|| poll(&mut polled[..count], Some(&tick)))?;
@@ -96,14 +102,21 @@ fn is_in_foreground() -> bool {
 }
 
 impl Job {
-    fn start(runner: &Runner, watch: &Watch, command: &Invocation, keep_stdout: bool) -> io::Result<Self> {
+    fn start(
+        runner: &Runner,
+        scratch: &Path,
+        watch: &Watch,
+        command: &Invocation,
+        keep_stdout: bool,
+    ) -> io::Result<Self> {
         let pipe = keeper::pipe_in(watch.folder());
         rustix::fs::mkfifoat(CWD, &pipe, Mode::RUSR | Mode::WUSR)?;
         let news = File::from(rustix::fs::open(&pipe, OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?);
         let terminal = tcgetattr(stdin()).ok().filter(|_| is_in_foreground());
 
         let mut keeper = Command::new(runner.procstate().program);
-        keeper.args(["why", &format!("--{}", keeper::FLAG)]).arg(watch.folder()).arg("--").args(watch.gate());
+        let flag = format!("--{}", keeper::FLAG);
+        keeper.args(["why", &flag]).arg(watch.folder()).arg(&flag).arg(scratch).arg("--").args(watch.gate());
         keeper.arg(&command.program).args(&command.args).envs(command.env.iter().cloned());
         if keep_stdout {
             keeper.stdout(io::stderr());
@@ -112,6 +125,7 @@ impl Job {
             keeper: keeper.spawn()?,
             news: Some(BufReader::new(news)),
             terminal,
+            is_empty: false,
             leader: None,
             end: None,
         })
@@ -121,9 +135,10 @@ impl Job {
         while let Some(news) = &mut self.news {
             let mut line = String::new();
             match news.read_line(&mut line) {
-                Ok(0) => self.news = None,
+                Ok(0) => bail!("the command's parent process was killed, so its status is lost"),
                 Ok(_) => match serde_json::from_str(&line)? {
                     News::Started(pid) => self.leader = Some(Pid::from_raw(pid)),
+                    News::NoneLeft => self.is_empty = true,
                     News::Suspended => self.stop_too(patience),
                     News::Ended(end) => {
                         self.end = Some(end);

@@ -26,24 +26,25 @@ use crate::support::status::Status;
 /// The hidden flag of `why` that leads to [`main`].
 pub const FLAG: &str = "internal-keeper";
 
-/// Sent as one line of JSON. The pipe is closed when no process is left.
+/// Sent as one line of JSON.
 #[derive(Serialize, Deserialize)]
 pub enum News {
     Started(i32),
     /// By Ctrl-Z.
     Suspended,
     Ended(End),
+    NoneLeft,
 }
 
 pub fn pipe_in(folder: &Path) -> PathBuf {
     folder.join("news")
 }
 
-/// It inherits its signals blocked, so that only the pipe can end it.
-pub fn main(folder: &Path, words: &[OsString]) -> Result<Status> {
+/// It inherits its signals blocked, so that only the pipe can end it. That is in the first of the `folders`, which it removes.
+pub fn main(folders: &[PathBuf], words: &[OsString]) -> Result<Status> {
     let (program, args) = words.split_first().context("no command was named")?;
     let flags = OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    let pipe = File::from(rustix::fs::open(pipe_in(folder), flags, Mode::empty())?);
+    let pipe = File::from(rustix::fs::open(pipe_in(&folders[0]), flags, Mode::empty())?);
     let tell = |news: News| _ = (&pipe).write_all(format!("{}\n", serde_json::json!(news)).as_bytes());
     process::set_child_subreaper(Some(process::getpid()))?;
     let is_in_foreground = tcgetpgrp(stdin()) == Ok(process::getpgrp());
@@ -59,16 +60,19 @@ pub fn main(folder: &Path, words: &[OsString]) -> Result<Status> {
         let is_suspended = status.stopping_signal() == Some(libc::SIGTSTP);
         end.map(News::Ended).or(is_suspended.then_some(News::Suspended)).filter(|_| pid == leader).map(tell);
     }
-    // `why` needs the folder for its report, unless it has gone.
-    if poll(&mut [PollFd::new(&pipe, PollFlags::ERR)], Some(&Default::default())) == Ok(1) {
-        _ = fs::remove_dir_all(folder);
-    }
+    tell(News::NoneLeft);
+    await_closing(&pipe);
+    folders.iter().for_each(|folder| _ = fs::remove_dir_all(folder));
     Ok(Status::Success)
+}
+
+fn await_closing(pipe: &File) {
+    _ = retry_on_intr(|| poll(&mut [PollFd::new(pipe, PollFlags::ERR)], None));
 }
 
 /// Each death hands us the next generation, so this goes on until `main` finds no child and returns.
 fn kill_all_once_closed(pipe: &File) {
-    _ = retry_on_intr(|| poll(&mut [PollFd::new(pipe, PollFlags::ERR)], None));
+    await_closing(pipe);
     loop {
         let children = observe::children(std::process::id())
             .into_iter()

@@ -54,16 +54,16 @@ pub struct Args {
     #[arg(long = gate::FLAG, hide = true)]
     gate: Option<PathBuf>,
     #[arg(long = keeper::FLAG, hide = true)]
-    keeper: Option<PathBuf>,
+    keeper: Vec<PathBuf>,
     /// Any command, or a JavaScript, TypeScript or case file; all that follows is its own
     #[arg(required_unless_present = "pid", trailing_var_arg = true, value_hint = clap::ValueHint::CommandWithArguments)]
     command: Vec<OsString>,
 }
 
 pub fn main(args: Args) -> Result<Status> {
-    let report = match (&args.gate, &args.keeper, args.pid) {
+    let report = match (&args.gate, &args.keeper[..], args.pid) {
         (Some(folder), ..) => match gate::pass(folder, &args.command)? {},
-        (_, Some(folder), _) => return keeper::main(folder, &args.command),
+        (_, folders @ [_, ..], _) => return keeper::main(folders, &args.command),
         (.., Some(pid)) => {
             // Ctrl-C must not leave an inspector open.
             procstate::internal::interrupt::catch_interrupts()?;
@@ -95,7 +95,14 @@ fn run(args: &Args) -> Result<Report> {
         Some(_) => scripted::play(&runner, &name, &invocation, Patience::new(args.after, &[]), args.json),
         None => {
             let streams = [libc::STDOUT_FILENO, libc::STDERR_FILENO];
-            attend::attend(&runner, &name, &invocation, Patience::new(args.after, &streams), args.json)
+            attend::attend(
+                &runner,
+                scratch.path(),
+                &name,
+                &invocation,
+                Patience::new(args.after, &streams),
+                args.json,
+            )
         }
     }
 }
