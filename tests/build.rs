@@ -5,14 +5,16 @@
 mod support;
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt, symlink};
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use support::{Ran, Run, Scratch, corpus, installation, procstate, wrapped};
+use rustix::process::{Pid, Signal, kill_process};
+use support::{Ran, Run, Scratch, corpus, installation, procstate, wait_for, wrapped};
 
 fn try_build(source: &Path, binary: &Path) -> Ran {
-    procstate().arg("build").arg(source).arg("-o").arg(binary).run()
+    procstate().args(["build", "--compiled"]).arg(source).arg("-o").arg(binary).run()
 }
 
 fn build(scratch: &Scratch, program: &str) -> PathBuf {
@@ -109,6 +111,80 @@ fn bad_paths_are_refused() {
     assert_eq!(fs::read(source).unwrap(), b"console.log(1);");
 }
 
+/// A C compiler that does `script` when it is asked to link.
+fn linker_that(scratch: &Scratch, script: &str) -> String {
+    let text = format!("case \"$*\" in *--gc-sections*) {script};; esac\nexec cc \"$@\"\n");
+    format!("sh {}", scratch.write("cc", text).display())
+}
+
+#[test]
+fn a_signal_leaves_no_tool_and_no_temporary_file() {
+    let (tools, project, temporary) = (Scratch::new(), Scratch::new(), Scratch::new());
+    let (source, binary) = (project.write("app.ts", "console.log(1);"), project.write("app", "old"));
+    let mut build = procstate();
+    build.args(["build", "--in-node"]).arg(source).arg("-o");
+    // The cache is filled by the real compiler.
+    wrapped(&["env"], &build).arg(tools.join("first")).run().exits(0);
+    let pid_file = tools.join("pid");
+    let linker = linker_that(&tools, &format!("mktemp; sleep 600 & echo $! > {}; wait", pid_file.display()));
+    build.arg(&binary).env("CC", linker).env("TMPDIR", temporary.path());
+    for signal in [Signal::INT, Signal::TERM] {
+        let mut building = wrapped(&["env", "--default-signal"], &build).spawn().unwrap();
+        let tool: u32 = wait_for("the linker", || fs::read_to_string(&pid_file).ok()?.trim().parse().ok());
+        fs::remove_file(&pid_file).unwrap();
+        kill_process(Pid::from_child(&building), signal).unwrap();
+        assert_eq!(building.wait().unwrap().signal(), Some(signal.as_raw()));
+        assert!(!Path::new(&format!("/proc/{tool}")).exists());
+        let count = |folder: &Scratch| fs::read_dir(folder.path()).unwrap().count();
+        assert_eq!((count(&temporary), count(&project), fs::read(&binary).unwrap()), (0, 2, b"old".into()));
+    }
+}
+
+#[test]
+fn a_full_disk_is_called_so() {
+    let scratch = Scratch::new();
+    fs::create_dir(scratch.join("small")).unwrap();
+    let mut build = procstate();
+    build.args(["build", "--in-node", "-o", "small/app"]).arg(scratch.write("app.ts", "console.log(1);"));
+    let script = r#"mount -t tmpfs -o size=64k none small && exec "$@""#;
+    let in_namespace = ["unshare", "-Um", "--map-current-user", "--keep-caps", "sh", "-c", script, "sh"];
+    let ran = wrapped(&in_namespace, &build)
+        .current_dir(scratch.path())
+        .run()
+        .exits(2)
+        .stderr_has("the disk is full");
+    assert!(!ran.stderr.contains("Install"), "{ran}");
+}
+
+#[test]
+fn tools_are_installed_whatever_npm_passes_on_and_again_if_they_are_broken() {
+    let (scratch, shared) = (Scratch::new(), procstate::internal::cache_dir().unwrap());
+    let mut build = procstate();
+    build
+        .args(["build", "--in-node"])
+        .arg(scratch.write("app.ts", "console.log(1);"))
+        .arg("-o")
+        .arg(scratch.join("app"));
+    build.run().exits(0);
+    // A cache with all but the tools, of which it has an empty folder.
+    let cache = scratch.join("cache/procstate");
+    fs::create_dir_all(&cache).unwrap();
+    fs::set_permissions(&cache, fs::Permissions::from_mode(0o700)).unwrap();
+    for name in fs::read_dir(&shared).unwrap().map(|item| item.unwrap().file_name().into_string().unwrap()) {
+        if name.starts_with("module-tools-") {
+            fs::DirBuilder::new().mode(0o700).create(cache.join(name)).unwrap();
+        } else if !name.starts_with('.') {
+            symlink(shared.join(&name), cache.join(name)).unwrap();
+        }
+    }
+    build
+        .env("XDG_CACHE_HOME", scratch.join("cache"))
+        .env("npm_config_dry_run", "true")
+        .env("npm_config_global", "true");
+    build.run().exits(0).stderr_has("installing oxc-parser");
+    assert_eq!(Command::new(scratch.join("app")).run().exits(0).stdout, "1\n");
+}
+
 #[test]
 fn another_scriptc_is_refused_by_name() {
     let scratch = Scratch::new();
@@ -120,16 +196,15 @@ fn another_scriptc_is_refused_by_name() {
 #[test]
 fn check_needs_no_init_and_leaves_the_folder_as_it_was() {
     let scratch = Scratch::new();
-    scratch.write("package.json", r#"{"type":"commonjs"}"#);
+    scratch.write("package.json", r#"{"type":"module"}"#);
     scratch.write("shared/calls.ts", "import { callSync } from '#island';\n\
-        export function ask(name: string): string { return callSync('./' + name + '.island.js', 'ask') as string; }");
-    scratch.write("cases/a.island.js", "exports.ask = () => require('answer');");
+        export function ask(name: string): string { return callSync('./' + name + '.island.cjs', 'ask') as string; }");
+    scratch.write("cases/a.island.cjs", "exports.ask = () => require('answer');");
     scratch.write("node_modules/answer/index.js", "module.exports = 'yes';");
     scratch.write(
         "cases/a.ts",
         "import { ask } from '../shared/calls.ts';\nprocess.exitCode = ask('a').length;",
     );
-    // Only as an ES module does this print the job first.
     scratch.write(
         "cases/b.ts",
         "process.nextTick(() => { console.log('tick'); });\n\

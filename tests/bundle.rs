@@ -209,6 +209,88 @@ fn a_workspaces_bundle_is_small_public_repeatable_and_holds_no_secret() {
     assert_eq!(ran.stdout, "[shared/words][app/public/a.txt] [app/b.txt] ./.env\n");
 }
 
+/// Bundles `main.ts`, moves the bundle, deletes the project, and runs it as a stranger.
+fn moved_bundle(files: &[(&str, &str)], decision: &str) -> (Scratch, String) {
+    let (project, elsewhere) = (Scratch::new(), Scratch::new());
+    files.iter().for_each(|(name, text)| _ = project.write(name, text));
+    let mut build = procstate();
+    build.args(["build", "main.ts", "--bundle", "dist"]).current_dir(project.path());
+    build.run().exits(0).stderr_has(&format!("main: {decision}"));
+    fs::rename(project.join("dist"), elsewhere.join("moved")).unwrap();
+    drop(project);
+    let printed = as_a_stranger(&elsewhere.join("moved/main"), &elsewhere).run().exits(0).stdout;
+    (elsewhere, printed)
+}
+
+#[test]
+fn a_bundle_has_what_is_found_only_as_the_program_runs() {
+    let main = "import { readFileSync } from 'node:fs';\nimport { createRequire } from 'node:module';\n\
+        import { join } from 'node:path';\nimport { Worker } from 'node:worker_threads';\n\
+        import orm from 'orm';\nimport { root } from './lib/root.ts';\n\
+        const read = (path: string | URL) => readFileSync(path, 'utf8'), finder = createRequire(import.meta.url);\n\
+        console.log(orm(['dri', 'ver'].join('')), read(finder.resolve('./lib/found.txt')), read(finder.resolve('theme/main.css')));\n\
+        console.log(JSON.parse(read(join(root, 'package.json'))).version, read(join(root, 'views', 'a.html')));\n\
+        console.log((await import(`./task-${1}.ts`)).default, new Error().stack!.includes('/moved/main.island/'));\n\
+        new Worker(new URL('./lib/worker.ts', import.meta.url));";
+    let orm = "module.exports = (name) => [require(name), require(`for-${'glibc'}`), require('.generated/client'),\n\
+        require('fs').readFileSync(`${__dirname}/fonts.map`), require(['dev', 'driver'].join('-'))].join(' '); // 'dev-driver'";
+    let orm_manifest = r#"{"optionalDependencies":{"for-glibc":"1","for-musl":"1"},
+        "peerDependenciesMeta":{"driver":{"optional":true},"dev-driver":{"optional":true},"tool":{"optional":true}}}"#;
+    let files = [
+        (
+            "package.json",
+            r#"{"type":"module","version":"1.2.3","devDependencies":{"dev-driver":"1","tool":"1"}}"#,
+        ),
+        ("main.ts", main),
+        ("task-1.ts", "export default 'task';"),
+        ("views/a.html", "view"),
+        (".env", "secret"),
+        ("lib/root.ts", "export const root = `${import.meta.dirname}/..`;"),
+        ("lib/found.txt", "found"),
+        ("lib/worker.ts", "import word from 'for-worker';\nconsole.log(word);"),
+        ("node_modules/orm/package.json", orm_manifest),
+        ("node_modules/orm/index.js", orm),
+        ("node_modules/orm/index.js.map", "{}"),
+        ("node_modules/orm/fonts.map", "fonts"),
+        ("node_modules/driver/index.js", "module.exports = 'driver';"),
+        ("node_modules/dev-driver/index.js", "module.exports = 'dev';"),
+        ("node_modules/tool/index.js", ""),
+        ("node_modules/theme/main.css", "css"),
+        ("node_modules/for-worker/index.js", "module.exports = 'worker';"),
+        ("node_modules/for-glibc/package.json", r#"{"libc":["!musl"]}"#),
+        ("node_modules/for-glibc/index.js", "module.exports = 'glibc';"),
+        ("node_modules/for-musl/package.json", r#"{"libc":["musl"]}"#),
+        (
+            "node_modules/.generated/client/index.js",
+            "module.exports = require('fs').readFileSync(__dirname + '/schema');",
+        ),
+        ("node_modules/.generated/client/schema", "schema"),
+    ];
+    let (folder, printed) = moved_bundle(&files, "runs in Node");
+    assert_eq!(printed, "driver glibc schema fonts dev found css\n1.2.3 view\ntask true\nworker\n");
+    let island = folder.join("moved/main.island");
+    for name in [".env", "node_modules/tool", "node_modules/for-musl", "node_modules/orm/index.js.map"] {
+        assert!(!island.join("modules").join(name).exists(), "{name}");
+    }
+    for name in ["procstate", "nodejs", "openssl"] {
+        assert!(
+            contents(&island.join("licenses").join(name)).values().any(|(_, text)| text.len() > 500),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_compiled_programs_bundle_has_its_data_and_no_node() {
+    let main = "import { readFileSync } from 'node:fs';\nimport { join } from 'node:path';\n\
+        console.log(readFileSync(join(import.meta.dirname, 'words.txt'), 'utf8'));";
+    let files = [("package.json", r#"{"type":"module"}"#), ("main.ts", main), ("words.txt", "words")];
+    let (folder, printed) = moved_bundle(&files, "compiled");
+    assert_eq!(printed, "words\n");
+    assert!(!folder.join("moved/main.island/lib").exists());
+    assert!(folder.join("moved/main.island/licenses/scriptc/LICENSE").is_file());
+}
+
 #[test]
 fn a_host_loads_node_from_its_runtime_folder() {
     let folder = Scratch::new();

@@ -13,6 +13,8 @@ const AS_NODE: &str = "--procstate-as-node";
 /// The argument counts only beside this variable, as Node's options run any code.
 const PERMIT: &str = "PROCSTATE_AS_NODE";
 
+const NODE_OPTIONS: &str = "NODE_OPTIONS";
+
 /// Node's options whose value may be the next word.
 const OPTIONS_WITH_VALUES: &str = "\
     --allow-fs-read --allow-fs-write --build-snapshot-config --conditions --cpu-prof-dir \
@@ -102,6 +104,15 @@ pub(super) unsafe fn arguments_as_node() -> Option<Vec<OsString>> {
     (arguments.next()? == AS_NODE).then(|| arguments.collect())
 }
 
+/// A value for `NODE_OPTIONS`, by which a compiled program's Node gets `options`.
+fn with_options(inherited: &str, options: &[String]) -> String {
+    let escaped = options
+        .iter()
+        .filter(|word| *word != "--")
+        .map(|word| word.replace('\\', r"\\").replace('"', "\\\""));
+    escaped.fold(inherited.to_owned(), |all, word| format!("{all} \"{word}\""))
+}
+
 /// Becomes the compiled program, if Node's `arguments` name its `main_file`. Its Node gets the options.
 pub(super) fn become_compiled(main_file: &Path, arguments: &[OsString]) -> std::io::Result<()> {
     let is_main = |word: &OsString| std::path::absolute(word).is_ok_and(|path| path == main_file);
@@ -111,12 +122,10 @@ pub(super) fn become_compiled(main_file: &Path, arguments: &[OsString]) -> std::
     let Some(count) = options_before("", &words) else { return Ok(()) };
     let mut command = Command::new(binary());
     command.arg0(std::env::args_os().next().unwrap_or_default()).args(&arguments[count + 1..]);
-    let quoted = words[..count].iter().filter(|word| *word != "--");
-    let quoted = quoted.map(|word| format!(" \"{}\"", word.replace('\\', r"\\").replace('"', "\\\"")));
     if count > 0 {
         command.env(
-            "NODE_OPTIONS",
-            std::env::var("NODE_OPTIONS").unwrap_or_default() + &quoted.collect::<String>(),
+            NODE_OPTIONS,
+            with_options(&std::env::var(NODE_OPTIONS).unwrap_or_default(), &words[..count]),
         );
     }
     Err(command.exec())
@@ -129,9 +138,38 @@ pub(super) fn as_json(node: &str, program: &str, command: &str) -> String {
     restart(node, program, &binary(), &command).map(to_json).unwrap_or_default().to_string()
 }
 
+/// A null-terminated array of C strings, and the strings.
+#[derive(Default)]
+struct Words(#[allow(dead_code, reason = "the pointers borrow it")] Vec<CString>, Vec<*const c_char>);
+
+impl Words {
+    /// Holds `words` in place of the last ones, and returns the array.
+    fn keep(&mut self, words: Vec<CString>) -> *const *const c_char {
+        let pointers = words.iter().map(|word| word.as_ptr()).chain([std::ptr::null()]).collect();
+        *self = Self(words, pointers);
+        self.1.as_ptr()
+    }
+}
+
+/// What the last call has made.
+#[derive(Default)]
+struct Rewritten {
+    command: Words,
+    options: Vec<String>,
+    environment: Words,
+}
+
 thread_local! {
-    static REWRITTEN: ManuallyDrop<RefCell<(Vec<CString>, Vec<*const c_char>)>> =
-        const { ManuallyDrop::new(RefCell::new((Vec::new(), Vec::new()))) };
+    static REWRITTEN: ManuallyDrop<RefCell<Rewritten>> = ManuallyDrop::default();
+}
+
+/// # Safety
+/// `array` must hold C strings up to a null pointer, which last as long as the result.
+unsafe fn strings_in<'a>(array: *const *const c_char) -> impl Iterator<Item = &'a CStr> {
+    // SAFETY: nothing is read past the null pointer.
+    let pointers = (0..).map(move |place| unsafe { *array.add(place) }).take_while(|word| !word.is_null());
+    // SAFETY: each is a C string.
+    pointers.map(|word| unsafe { CStr::from_ptr(word) })
 }
 
 /// For the runtime's spawns: the null-terminated `command` as it must be run. That is `command` itself,
@@ -142,19 +180,40 @@ pub unsafe extern "C" fn scriptc_core_restart(
     program: *const c_char,
     command: *const *const c_char,
 ) -> *const *const c_char {
-    // SAFETY: each is a C string.
-    let read = |word| unsafe { CStr::from_ptr(word) }.to_string_lossy().into_owned();
-    // SAFETY: nothing is read past the null pointer that ends the array.
-    let words = (0..).map(|place| unsafe { *command.add(place) }).take_while(|word| !word.is_null());
-    let Some(restart) = restart(&read(node), &read(program), &binary(), &words.map(read).collect::<Vec<_>>())
+    // SAFETY: the two are C strings, and the command is an array of them.
+    let (node, program, words) =
+        unsafe { (CStr::from_ptr(node), CStr::from_ptr(program), strings_in(command)) };
+    let words: Vec<_> = words.map(|word| word.to_string_lossy().into_owned()).collect();
+    let Some(restart) = restart(&node.to_string_lossy(), &program.to_string_lossy(), &binary(), &words)
     else {
         return command;
     };
-    let words: Vec<_> = restart.command.into_iter().flat_map(CString::new).collect();
-    let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).chain([std::ptr::null()]).collect();
-    let rewritten = pointers.as_ptr();
-    REWRITTEN.with(|kept| kept.replace((words, pointers)));
-    rewritten
+    REWRITTEN.with(|rewritten| {
+        let mut rewritten = rewritten.borrow_mut();
+        rewritten.options = restart.options;
+        rewritten.command.keep(restart.command.into_iter().flat_map(CString::new).collect())
+    })
+}
+
+/// The `environment` for the command that `scriptc_core_restart` has just changed. It lasts as long.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn scriptc_core_restart_environment(
+    environment: *const *const c_char,
+) -> *const *const c_char {
+    REWRITTEN.with(|rewritten| {
+        let mut rewritten = rewritten.borrow_mut();
+        if rewritten.options.is_empty() {
+            return environment;
+        }
+        let start = format!("{NODE_OPTIONS}=");
+        // SAFETY: it is an array of C strings.
+        let pairs = unsafe { strings_in(environment) }.map(CStr::to_owned);
+        let (inherited, mut pairs): (Vec<_>, Vec<_>) =
+            pairs.partition(|pair| pair.as_bytes().starts_with(start.as_bytes()));
+        let inherited = inherited.first().map_or(start.into(), |pair| pair.to_string_lossy());
+        pairs.extend(CString::new(with_options(&inherited, &rewritten.options)));
+        rewritten.environment.keep(pairs)
+    })
 }
 
 #[cfg(test)]

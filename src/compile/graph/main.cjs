@@ -21,7 +21,7 @@ async function describe() {
   const { entry, work, bundle } = request;
   const program = await new Program(entry).read();
   const [own, startUp] = [program.own(), program.startUp()];
-  const error = program.failures.get(entry) ?? program.problemsIn(startUp).find((problem) => problem.isFatal);
+  const error = program.error();
   if (error) return { error };
 
   const edges = [...startUp.values()].flatMap((module) => module.edges);
@@ -37,7 +37,7 @@ async function describe() {
     graph: {
       obstacle: firstObstacle(program),
       shared: sharedModules(program),
-      warnings: program.problemsIn(program.reached([entry], (edge) => !edge.isPackage)),
+      warnings: program.warnings(),
       own: [...own.keys()],
       startUp: [...startUp.keys()],
       callsByName: suppliedIn(program.modules.values()).length > 0,

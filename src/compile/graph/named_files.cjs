@@ -8,6 +8,7 @@ const { isWithin, kindOf, upFrom } = require('./projects.cjs');
 const { request } = require('./tools.cjs');
 
 const SOURCE = /(?<!\.d)\.([cm]?[jt]s|[jt]sx)$/;
+const NEEDS_TRANSLATING = /\.([cm]?ts|[jt]sx)$/;
 
 /** @param {string} folder */
 function namesIn(folder) {
@@ -66,4 +67,4 @@ function isInBundle(file) {
   return folder !== undefined && !isWithin(request.entry, folder) && isWithin(file, folder);
 }
 
-module.exports = { SOURCE, filesNamed, filesUnder, isHidden, isInBundle };
+module.exports = { NEEDS_TRANSLATING, SOURCE, filesNamed, filesUnder, isHidden, isInBundle };

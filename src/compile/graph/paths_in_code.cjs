@@ -99,12 +99,12 @@ class PathFinder {
     return [first, ...rest].join('/');
   }
 
-  /** @param {Set<any>} specifiers The nodes that are known to name modules. */
-  paths(specifiers) {
+  /** @param {(node: any) => boolean} counts */
+  paths(counts) {
     const folder = dirname(this.file);
     const base = dirname(request.entry);
     const wholes = this.places.flatMap(({ node, parent, declares }) => {
-      const text = declares || specifiers.has(node) ? UNKNOWN : this.#textOf(node, 0);
+      const text = declares || !counts(node) ? UNKNOWN : this.#textOf(node, 0);
       const isOnlyItsName = text === OWN + this.file && !READS_FILE.test(nameOf(parent?.callee));
       // A part counts only if it is a path by itself, as in `join(root, "./views")`.
       return isOnlyItsName || (this.#parts.has(node) && node.type !== 'Literal') ? [] : [text];

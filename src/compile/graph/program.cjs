@@ -4,8 +4,9 @@
 const { realpathSync } = require('node:fs');
 const { registerHooks } = require('node:module');
 const { fileURLToPath, pathToFileURL } = require('node:url');
-const { SOURCE, filesNamed, isHidden, isInBundle } = require('./named_files.cjs');
+const { NEEDS_TRANSLATING, SOURCE, filesNamed, isHidden, isInBundle } = require('./named_files.cjs');
 const { kindOf } = require('./projects.cjs');
+const { namesIn } = require('./syntax.cjs');
 const { Untranslatable, translate } = require('./translate.cjs');
 const { isInstalled, spellings } = require('./tsx_names.cjs');
 const { Walk, find, isMissing, isSupplied } = require('./walk.cjs');
@@ -38,35 +39,34 @@ async function linkError(file) {
   return { file: url ? fileURLToPath(url) : file, line: Number(line ?? 1), reason: error.message.split('\n')[0] };
 }
 
-/** What `attempt` gives, or nothing if tsx cannot do it either. @type {<Value>(attempt: () => Value) => Value | undefined} */
-function unlessUntranslatable(attempt) {
+/** @param {string} file */
+function isForTsx(file) {
   try {
-    return attempt();
+    return Boolean(translate(file, true));
   } catch (error) {
-    if (error instanceof Untranslatable) return undefined;
+    if (error instanceof Untranslatable) return false;
     throw error;
   }
 }
 
 /** The first thing in a walk as Node that only tsx runs. @type {(walk: Walk, roots: string[]) => Promise<Finding | undefined>} */
 async function onlyForTsx({ modules, failures }, roots) {
-  for (const [file, finding] of failures) {
-    if (unlessUntranslatable(() => translate(file, true))) return finding;
-  }
-  const linked = new Set(roots);
-  for (const { file, edges } of modules.values()) {
-    for (const edge of isInstalled(file) && !roots.includes(file) ? [] : edges) {
+  const [loaded, linked] = [new Set(roots), new Set(roots)];
+  for (const file of loaded) {
+    if (failures.has(file) && isForTsx(file)) return failures.get(file);
+    // What else a package seems to load is only a guess.
+    const edges = modules.get(file)?.edges.filter((edge) => edge.isStatic || !isInstalled(file) || roots.includes(file));
+    for (const edge of edges ?? []) {
       const { specifier, how, target } = edge;
-      if (isMissing(edge, file) && unlessUntranslatable(() => find(how, specifier, file, true))) {
-        return { file, line: edge.line, reason: `Node does not find ${specifier}` };
-      }
-      if (target && (how === 'require' || !edge.atStart)) linked.add(target);
+      if (isMissing(edge, file) && find(how, specifier, file, true)) return { file, line: edge.line, reason: `Node does not find ${specifier}` };
+      if (target) loaded.add(target);
+      if (target && !edge.isStatic && !isInstalled(target)) linked.add(target);
     }
   }
-  for (const file of linked) {
-    const hasImports = modules.get(file)?.compiled?.imports.length;
-    const finding = hasImports && (roots.includes(file) || !isInstalled(file)) ? await linkError(file) : undefined;
-    if (finding && failures.size === 0) return finding;
+  const canLink = ![...loaded].some((file) => failures.has(file));
+  for (const file of canLink ? linked : []) {
+    const finding = modules.get(file)?.compiled?.imports.length ? await linkError(file) : undefined;
+    if (finding) return finding;
   }
   return undefined;
 }
@@ -99,16 +99,17 @@ class Program {
     for (let modules = unsearched(); modules.length > 0; modules = unsearched()) {
       for (const module of modules) {
         searched.add(module);
-        const { paths, startsModules, computedLoad } = module.facts();
+        const { started, startsModules, computedLoad } = module.facts();
         const isFile = (/** @type {string} */ file) => kindOf(file) === 'file';
-        const named = startsModules ? paths.flatMap((path) => (kindOf(path) ? path : spellings(path, true).find(isFile)) ?? []) : [];
+        const named = started.flatMap((path) => (kindOf(path) ? path : spellings(path, true).find(isFile)) ?? []);
         await this.#addNamed(named.filter(isFile), this.started);
         this.computes ||= startsModules || computedLoad !== undefined || module.edges.some(({ specifier }) => isSupplied(specifier, module.file));
       }
     }
-    for (const module of this.computes ? this.own().values() : []) {
+    // A package may load the files of a folder that it is given.
+    for (const module of this.computes || this.usesTsx ? this.own().values() : []) {
       const named = module.facts().paths.flatMap((path) => filesNamed(path, module.file));
-      await this.#addNamed(named.filter((file) => /x$|ts$/.test(file)).slice(0, MAX_GUESSES), this.guessed);
+      await this.#addNamed(named.filter((file) => NEEDS_TRANSLATING.test(file)).slice(0, MAX_GUESSES), this.guessed);
     }
     return this;
   }
@@ -154,12 +155,40 @@ class Program {
     return this.reached([this.entry], (edge) => edge.atStart && !edge.isPackage);
   }
 
-  /** What is wrong with the files of `modules`, and with those that they always load. @param {Map<string, Module>} modules */
-  problemsIn(modules) {
+  /** What keeps the main module from running at all. @returns {Finding | undefined} */
+  error() {
+    const linked = this.reached([this.entry], (edge) => edge.atStart);
+    const problem = this.#problemsIn(linked).find(({ edge }) => edge.isStatic || (edge.atStart && edge.target));
+    return this.failures.get(this.entry) ?? problem?.finding ?? (this.tsxFinding && this.#missingExport());
+  }
+
+  /** Node has not linked the modules that were read as tsx reads them. @returns {Finding | undefined} */
+  #missingExport() {
+    const modules = [...this.startUp().values()].filter(({ format }) => format === 'module');
+    const names = new Map(modules.map(({ file, source }) => [file, namesIn(file, source)]));
+    for (const { file, edges } of modules) {
+      for (const { specifier, name } of names.get(file)?.imported ?? []) {
+        const edge = edges.find((each) => each.specifier === specifier && each.isStatic);
+        if (edge && names.get(edge.target ?? '')?.exported?.includes(name) === false) {
+          return { file, line: edge.line, reason: `${specifier} has no export named ${name}` };
+        }
+      }
+    }
+    return undefined;
+  }
+
+  /** What is wrong in own modules that may never be loaded. */
+  warnings() {
+    const problems = this.#problemsIn(this.reached([this.entry], (edge) => !edge.isPackage));
+    return problems.filter(({ edge }) => !edge.isPackage).map(({ finding }) => finding);
+  }
+
+  /** @param {Map<string, Module>} modules */
+  #problemsIn(modules) {
     return [...modules.values()].flatMap(({ file, edges }) => edges.flatMap((edge) => {
-      if (edge.atStart && isMissing(edge, file)) return [{ file, line: edge.line, reason: `cannot find ${edge.specifier}`, isFatal: true }];
-      const failure = edge.target && !edge.isPackage ? this.failures.get(edge.target) : undefined;
-      return failure ? [{ ...failure, isFatal: edge.atStart }] : [];
+      const isLacking = edge.atStart && isMissing(edge, file);
+      const finding = isLacking ? { file, line: edge.line, reason: `cannot find ${edge.specifier}` } : this.failures.get(edge.target ?? '');
+      return finding ? [{ edge, finding }] : [];
     }));
   }
 }

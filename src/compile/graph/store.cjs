@@ -20,8 +20,8 @@ const watch = remembered((path) => watched.push(path) - 1);
 const manifestOf = (file) => join(scopeOf(dirname(file)) ?? dirname(file), 'package.json');
 
 /**
- * A folder changes when a name in it comes or goes.
- * @type {(specifier: string, parent: string, target: string) => string[]}
+ * What decides that a specifier means `target`, if that can be told. A folder changes when a name in it comes or goes.
+ * @type {(specifier: string, parent: string, target: string) => string[] | undefined}
  */
 function pathsBehind(specifier, parent, target) {
   if (isPath(specifier)) {
@@ -31,9 +31,9 @@ function pathsBehind(specifier, parent, target) {
   const name = packageNameOf(specifier);
   const folders = packageFolders(dirname(parent));
   const found = folders.findIndex((folder) => kindOf(join(folder, name)));
-  const passed = (found < 0 ? folders : folders.slice(0, found)).map((folder) => (kindOf(folder) ? dirname(join(folder, name)) : folder));
-  const chosen = found < 0 ? manifestOf(target) : join(folders[found], name, 'package.json');
-  return [...passed, chosen, manifestOf(parent), dirname(target)];
+  if (found < 0) return manifestOf(parent) === manifestOf(target) ? [manifestOf(parent), dirname(target)] : undefined;
+  const passed = folders.slice(0, found).map((folder) => (kindOf(folder) ? dirname(join(folder, name)) : folder));
+  return [...passed, join(folders[found], name, 'package.json'), manifestOf(target), manifestOf(parent), dirname(target)];
 }
 
 /** @type {WeakMap<object, Buffer | undefined>} */
@@ -80,8 +80,8 @@ function writeStore(path, program, modules, suppliesCalls) {
     stored.code = put(codeOf(module));
     for (const { how, specifier, target, hasQuery } of module.edges) {
       if (!target || hasQuery || !modules.has(target)) continue;
-      const behind = own.has(file) && own.has(target) ? [] : new Set(pathsBehind(specifier, file, target));
-      (stored[how] ??= Object.create(null))[specifier] = [nameOf(target), ...[...behind].map(watch)];
+      const behind = own.has(file) && own.has(target) ? [] : pathsBehind(specifier, file, target);
+      if (behind) (stored[how] ??= Object.create(null))[specifier] = [nameOf(target), ...new Set(behind.map(watch))];
     }
     return stored;
   };

@@ -9,6 +9,7 @@ const { PathFinder } = require('./paths_in_code.cjs');
  * @property {string} specifier
  * @property {'import' | 'require'} how
  * @property {boolean} atStart Whether it happens whenever the module runs.
+ * @property {boolean} isStatic Whether it is an `import` or `export` statement.
  * @property {number} line
  */
 /**
@@ -18,6 +19,7 @@ const { PathFinder } = require('./paths_in_code.cjs');
  * @property {{ name: string, line: number } | undefined} commonJsName A use of `require`, `__dirname` and the like.
  * @property {boolean} hasModuleSyntax
  * @property {boolean} startsModules Whether it may start a worker or a child on a file.
+ * @property {string[]} started The paths that it gives to those.
  * @property {string[]} strings
  * @property {string[]} paths Absolute, and with `*` for each part that is computed.
  */
@@ -84,12 +86,10 @@ function factsOf(file, text, lang) {
   const sources = new Set();
   /** @type {number | undefined} */
   let computedLoad;
-  let startsModules = false;
 
   for (const { node, atStart } of places) {
     const isRequire = node.type === 'CallExpression' && finder.isRequire(node.callee);
     const source = isRequire ? node.arguments[0] : node.type === 'TSExternalModuleReference' ? node.expression : node.source;
-    startsModules ||= ['Worker', 'fork', 'execPath', 'setupPrimary'].includes(node.name);
     if (!source) continue;
     const specifier = fixedText(source);
     if (specifier === undefined) {
@@ -98,19 +98,25 @@ function factsOf(file, text, lang) {
     }
     sources.add(source);
     const how = isRequire || node.expression ? 'require' : 'import';
-    const isAtStart = atStart && node.type !== 'ImportExpression';
-    loads.push({ specifier, how, atStart: isAtStart, get line() { return lineAt(text, source.start); } });
+    const isStatic = !isRequire && node.type !== 'ImportExpression';
+    loads.push({ specifier, how, isStatic, atStart: isStatic || (isRequire && atStart), get line() { return lineAt(text, source.start); } });
   }
 
   const used = firstCommonJsName(places);
+  const mentionsNode = places.some(({ node }) => node.name === 'execPath');
+  const starts = places.map(({ node }) => node).filter(({ callee }) => {
+    const name = callee?.name ?? callee?.property?.name ?? '';
+    return ['Worker', 'fork', 'setupPrimary'].includes(name) || (mentionsNode && /^(spawn|execFile)/.test(name));
+  });
   return {
     loads,
     computedLoad,
     commonJsName: used && { name: used.name, line: lineAt(text, used.start) },
     hasModuleSyntax: module.hasModuleSyntax,
-    startsModules,
+    startsModules: starts.length > 0,
+    started: finder.paths((node) => starts.some(({ start, end }) => start <= node.start && node.end <= end)),
     strings: [...new Set(places.flatMap(({ node }) => (sources.has(node) ? [] : (fixedText(node) ?? node.quasis?.[0].value.cooked ?? []))))],
-    paths: finder.paths(sources),
+    paths: finder.paths((node) => !sources.has(node)),
   };
 }
 
@@ -121,10 +127,26 @@ function endsOfDynamicImports(file, code) {
   return module.dynamicImports.map((/** @type {{ end: number }} */ each) => each.end);
 }
 
+/**
+ * The names that an ES module imports from each specifier, and those that it exports unless `export *` hides some.
+ * @type {(file: string, code: string) => { imported: { specifier: string, name: string }[], exported?: string[] }}
+ */
+function namesIn(file, code) {
+  /** @type {{ staticImports: any[], staticExports: any[] }} */
+  const { staticImports, staticExports } = tool('oxc-parser').parseSync(file, code, { lang: 'js', sourceType: 'module' }).module;
+  const nameOf = (/** @type {any} */ { kind, name }) => (kind === 'Default' ? 'default' : name);
+  const imported = staticImports.flatMap(({ moduleRequest, entries }) => {
+    const names = entries.map((/** @type {any} */ entry) => nameOf(entry.importName)).filter(Boolean);
+    return names.map((/** @type {string} */ name) => ({ specifier: moduleRequest.value, name }));
+  });
+  const exported = staticExports.flatMap(({ entries }) => entries).map((entry) => nameOf(entry.exportName));
+  return { imported, exported: exported.every(Boolean) ? exported : undefined };
+}
+
 /** @param {string} file */
 function languageOf(file) {
   if (/\.[cm]?ts$/.test(file)) return 'ts';
   return file.endsWith('.tsx') ? 'tsx' : 'jsx';
 }
 
-module.exports = { endsOfDynamicImports, factsOf, languageOf };
+module.exports = { endsOfDynamicImports, factsOf, languageOf, namesIn };

@@ -46,8 +46,9 @@ const UNWRAP = '.then((all) => (all.default && typeof all.default === "object" &
 const tsconfigFor = remembered((entry) => {
   try {
     return tool('get-tsconfig').getTsconfig(dirname(entry));
-  } catch (error) {
-    throw new Untranslatable({ file: entry, line: 1, reason: `its tsconfig.json cannot be read: ${/** @type {Error} */ (error).message}` });
+  } catch {
+    // tsx too does without one that it cannot read, as when it extends a package that is not installed.
+    return null;
   }
 });
 const settingsMatcher = remembered((entry) => (tsconfigFor(entry) ? tool('get-tsconfig').createFilesMatcher(tsconfigFor(entry)) : () => undefined));
@@ -161,7 +162,8 @@ function asTsx(file, text) {
   // The imports of types are gone, and the rest may have become calls of `require`.
   const loads = factsOf(file, source, 'js').loads.map(({ specifier, how }) => {
     const origins = written.loads.filter((load) => load.specifier === specifier);
-    return { specifier, how, atStart: origins.some((load) => load.atStart), line: origins[0]?.line ?? 1 };
+    const [atStart, isStatic] = [origins.some((load) => load.atStart), origins.some((load) => load.isStatic)];
+    return { specifier, how, atStart, isStatic, line: origins[0]?.line ?? 1 };
   });
   return { ...compiledAs(file, source, format), source, facts: () => ({ ...written, loads }) };
 }

@@ -5,7 +5,7 @@ const { realpathSync } = require('node:fs');
 const { createRequire, isBuiltin } = require('node:module');
 const { dirname } = require('node:path');
 const { fileURLToPath, pathToFileURL } = require('node:url');
-const { SOURCE } = require('./named_files.cjs');
+const { NEEDS_TRANSLATING, SOURCE } = require('./named_files.cjs');
 const { findPackage, isWithin, kindOf, manifestIn, packageNameOf, remembered, scopeOf } = require('./projects.cjs');
 const { resolveImport } = require('./resolve.mjs');
 const { request } = require('./tools.cjs');
@@ -53,7 +53,15 @@ function isPackage(specifier, parent, target) {
 /** @param {import('./translate.cjs').Translation} made @returns {import('./syntax.cjs').Load[]} */
 function loadsOfPackage({ source, compiled }) {
   /** @type {(how: 'import' | 'require', atStart: boolean) => (specifier: string) => import('./syntax.cjs').Load} */
-  const load = (how, atStart) => (specifier) => ({ specifier, how, atStart, line: 1 });
+  const load = (how, atStart) => (specifier) => ({
+    specifier,
+    how,
+    atStart,
+    isStatic: atStart,
+    get line() {
+      return source.slice(0, source.indexOf(specifier)).split('\n').length;
+    },
+  });
   const matches = (/** @type {RegExp} */ pattern) => [...new Set(Array.from(source.matchAll(pattern), (match) => match[2]))];
   if (!compiled) return [];
   return [...compiled.imports.map(load('import', true)), ...matches(REQUIRE_CALL).map(load('require', false)), ...matches(IMPORT_CALL).map(load('import', false))];
@@ -92,7 +100,7 @@ class Walk {
     try {
       const made = translate(file, this.usesTsx);
       if (!this.#isOwn(file)) this.#packageText += made.source.length;
-      const loads = this.#isOwn(file) || /x$|ts$/.test(file) ? made.facts().loads : loadsOfPackage(made);
+      const loads = this.#isOwn(file) || NEEDS_TRANSLATING.test(file) ? made.facts().loads : loadsOfPackage(made);
       const edges = loads.filter(({ specifier }) => !isBuiltin(specifier)).map((load) => this.#follow(load, file));
       this.modules.set(file, { ...made, file, edges });
       return this.modules.get(file);

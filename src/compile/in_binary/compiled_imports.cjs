@@ -4,6 +4,8 @@
 
 const Module = require('module');
 const { join } = require('path');
+const { pathToFileURL } = require('url');
+const { internalBinding, requireInternal } = require('./internals.cjs');
 const { base, evaluate } = require('./island.cjs');
 const { callFrom } = require('./values.cjs');
 
@@ -22,12 +24,16 @@ let modulesMade = 0;
  * @param {string} source
  */
 function runModule(importer, source) {
-  // Node keeps modules by their names.
-  const filename = `${join(base(), importer)} [import ${++modulesMade}]`;
-  /** @type {any} */
-  const module = new Module(filename);
-  module._compile(source, filename, 'module');
-  return module.exports;
+  const loader = requireInternal('internal/modules/esm/loader').getOrInitializeCascadedLoader();
+  const { compileSourceTextModule, requestTypes } = requireInternal('internal/modules/esm/utils');
+  const { ModuleJobSync } = requireInternal('internal/modules/esm/module_job');
+  const { kEvaluationPhase } = internalBinding('module_wrap');
+  // Node keeps modules by their URLs.
+  const url = `${pathToFileURL(join(base(), importer))}?import=${++modulesMade}`;
+  const phase = kEvaluationPhase === undefined ? [] : [kEvaluationPhase];
+  // `require` of an ES module does the same, but an option can turn that off.
+  const job = new ModuleJobSync(loader, url, {}, compileSourceTextModule(url, source, loader), ...phase, false, false, requestTypes?.kImportInRequiredESM);
+  return job.runSync().namespace;
 }
 
 /**

@@ -24,6 +24,8 @@ let modules;
 /** Whether Node finds packages with the options that it had at the build. */
 let findsAsBuilt = true;
 let usesCode = true;
+/** Whether `module.register` has added hooks, which come after ours and would not see what ours answer. */
+let hasFarHooks = false;
 
 /**
  * The file that a specifier means, or nothing to leave that to Node.
@@ -65,7 +67,9 @@ function answerResolves() {
   Module._resolveFilename = function (request, parent, isMain, options) {
     /** @param {string} name */
     const findByNode = (name) => resolveFilename.call(this, name, parent, isMain, options);
-    const isPlain = !options?.paths && (!options?.conditions || options.conditions.has('require'));
+    // A program may put other folders first.
+    const hasUsualPaths = !options?.paths && (request[0] === '.' || !parent?.paths || parent.paths[0] === `${parent.path}/node_modules`);
+    const isPlain = hasUsualPaths && (!options?.conditions || options.conditions.has('require'));
     return (isPlain && find('require', request, parent?.filename, findByNode)) || resolveFilename.call(this, request, parent, isMain, options);
   };
 
@@ -90,6 +94,7 @@ function answerResolves() {
       return url && !url.includes('/node_modules/') ? { url, shortCircuit: true } : next(specifier, context);
     };
     Module.register = register;
+    hasFarHooks = true;
     Module.registerHooks({ resolve: resolveOwn });
     return register.apply(this, parameters);
   };
@@ -101,7 +106,7 @@ function load(url, context, next) {
   const path = modules.pathOf(url);
   if (path === undefined) return (url.startsWith('procstate:') && callsByName().load(url, isImport, modules.mainFile)) || next(url, context);
 
-  const stored = modules.at(path);
+  const stored = hasFarHooks && isImport && path.includes('/node_modules/') && !modules.isOwn(path) ? undefined : modules.at(path);
   const source = stored && modules.sourceOf(stored, path);
   const { usesTsx } = modules.table;
   if (usesTsx && isImport && path.endsWith('.json') && context.importAttributes?.type !== 'json') {
@@ -133,6 +138,7 @@ function install(carried) {
   findsAsBuilt = !changesSearch && requiresModules && getOptionValue('--conditions').length === 0;
   // Code that was compiled before blurs coverage.
   usesCode = table.node === process.version && !process.env.NODE_V8_COVERAGE;
+  hasFarHooks = getOptionValue('--experimental-loader').length > 0;
   if (usesCode) code.install();
   if (table.usesTsx) process.setSourceMapsEnabled(true);
   answerResolves();
