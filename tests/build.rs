@@ -111,11 +111,11 @@ fn bad_paths_are_refused() {
     assert_eq!(fs::read(source).unwrap(), b"console.log(1);");
 }
 
-/// A C compiler that does `script` when it is asked to link.
-fn linker_that(scratch: &Scratch, script: &str) -> String {
-    let text = format!("case \"$*\" in *--gc-sections*) {script};; esac\nexec cc \"$@\"\n");
-    format!("sh {}", scratch.write("cc", text).display())
-}
+/// A C compiler that makes a temporary file, starts a child and waits for ever, when it is asked to link.
+const STUCK_LINKER: &str = r#"#!/bin/sh
+case "$*" in *--gc-sections*) mktemp; sleep 600 & echo $! > "$0.child"; wait;; esac
+exec cc "$@"
+"#;
 
 #[test]
 fn a_signal_leaves_no_tool_and_no_temporary_file() {
@@ -125,8 +125,8 @@ fn a_signal_leaves_no_tool_and_no_temporary_file() {
     build.args(["build", "--in-node"]).arg(source).arg("-o");
     // The cache is filled by the real compiler.
     wrapped(&["env"], &build).arg(tools.join("first")).run().exits(0);
-    let pid_file = tools.join("pid");
-    let linker = linker_that(&tools, &format!("mktemp; sleep 600 & echo $! > {}; wait", pid_file.display()));
+    let (linker, pid_file) = (tools.write("cc", STUCK_LINKER), tools.join("cc.child"));
+    fs::set_permissions(&linker, fs::Permissions::from_mode(0o755)).unwrap();
     build.arg(&binary).env("CC", linker).env("TMPDIR", temporary.path());
     for signal in [Signal::INT, Signal::TERM] {
         let mut building = wrapped(&["env", "--default-signal"], &build).spawn().unwrap();

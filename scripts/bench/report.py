@@ -8,6 +8,7 @@ from subprocess import SubprocessError
 
 OURS = "procstate"
 STOCK = "stock scriptc"
+OFFICIAL = "official Node"
 
 Sampler = Callable[[], float]
 Samplers = Mapping[str, Sampler]

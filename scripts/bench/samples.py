@@ -6,6 +6,7 @@ import statistics
 import subprocess
 from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
 from programs import Command, compile_c, output
 
@@ -54,8 +55,21 @@ def ask(requests: int, connections: list[socket.socket]) -> None:
                 raise ValueError(f"a wrong answer for {number}")
 
 
+class Served(NamedTuple):
+    processor_time: float
+    peak_memory: float
+
+
 def per_request(command: Command) -> float:
-    """The processor time of a service that prints its port, and answers GET /N with twice N."""
+    return serve(command).processor_time
+
+
+def service_memory(command: Command) -> float:
+    return serve(command).peak_memory
+
+
+def serve(command: Command) -> Served:
+    """Loads a service that prints its port, and answers GET /N with twice N."""
     with subprocess.Popen(command, stdout=subprocess.PIPE) as service, ExitStack() as cleanup:
         cleanup.callback(service.kill)
         assert service.stdout
@@ -66,4 +80,6 @@ def per_request(command: Command) -> float:
         ask(WARM_UP_REQUESTS, connections)
         before = processor_time(service.pid)
         ask(TIMED_REQUESTS, connections)
-        return (processor_time(service.pid) - before) / TIMED_REQUESTS
+        each = (processor_time(service.pid) - before) / TIMED_REQUESTS
+        status = Path(f"/proc/{service.pid}/status").read_text()
+        return Served(each, float(status.split("VmHWM:")[1].split()[0]))

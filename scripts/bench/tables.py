@@ -15,10 +15,12 @@ from programs import (
     importing,
     in_javascript,
     output,
+    package_program,
     procstate,
+    starting,
 )
-from report import OURS, STOCK, Row, Samplers, Table, memory
-from samples import own_timing, peak_memory, per_request, start_to_end
+from report import OFFICIAL, OURS, STOCK, Row, Samplers, Table, memory
+from samples import own_timing, peak_memory, per_request, service_memory, start_to_end
 
 OPERATIONS = HERE / "operations.cjs"
 CHAINS = {1: "1 chain", 2: "2 chains", 16: "16 chains"}
@@ -37,10 +39,20 @@ def rust() -> Command:
     return [example("native")]
 
 
-def package(name: str, count: int) -> Samplers:
-    # Stock scriptc runs packages on QuickJS, which has no JIT to warm and would take minutes.
-    commands = importing(name)
-    return {**each(own_timing, commands, count), **each(own_timing, {STOCK: commands[STOCK]}, count // 20)}
+def package_rows(name: str, label: str, count: int) -> list[Row]:
+    def prepare(sample: Callable[[Command], float]) -> Samplers:
+        return each(sample, importing(name), count)
+
+    return [
+        Row(f"{name}-time", label, partial(prepare, own_timing), 1.1, 1.0),
+        Row(f"{name}-memory", "The same, peak memory", partial(prepare, peak_memory), 1.1, 1.0, memory),
+    ]
+
+
+def warm_build() -> Samplers:
+    ours: Command = [procstate(), "build", package_program("express"), "-o", WORK / "built"]
+    output(ours)
+    return each(start_to_end, {OURS: ours, "Node": run("one_line.cjs")["Node"]})
 
 
 def compiled_jobs(job: str, chains: int) -> Samplers:
@@ -86,8 +98,8 @@ def traced_signal() -> Samplers:
 
 
 def package_call() -> Samplers:
-    by_import = each(own_timing, {OURS: [build(copy() / "packages/call.ts")]}, 1_000_000)
-    return {**by_import, **each(own_timing, {"`#island`": [build(copy() / "island_call.ts")]}, 100_000)}
+    by_import = each(own_timing, {OURS: [build(package_program("call"), "--compiled")]}, 1_000_000)
+    return {**by_import, **each(own_timing, {"`#island`": [build(copy() / "island_call.ts", "--compiled")]}, 100_000)}
 
 
 def thread_figure(name: str) -> float:
@@ -107,35 +119,13 @@ WORKLOADS = [
         0.6,
         0.37,
     ),
-    Row(
-        "commander",
-        "A built CLI that imports commander, start to end",
-        lambda: each(start_to_end, importing("commander"), "greet", "--times", 2, "world"),
-        0.7,
-        0.4,
-    ),
+    Row("build", "Building an express service, beside one start of Node", warm_build, 20),
     Row(
         "http",
         "A compiled HTTP service with Node loaded, per request",
         lambda: each(per_request, compiled("http")),
         1.0,
         0.5,
-    ),
-    Row(
-        "express",
-        "An express service with compiled handlers, per request",
-        lambda: each(per_request, importing("express")),
-        1.15,
-        1.0,
-    ),
-    Row("marked", "`marked` on a page of text", partial(package, "marked", 400), 1.2, 1.0),
-    Row("zod", "`zod` on a small record made by compiled code", partial(package, "zod", 300_000), 10, 3),
-    Row(
-        "lodash",
-        "`lodash-es` `forEach` calling a compiled closure",
-        partial(package, "lodash", 5_000_000),
-        4,
-        2,
     ),
     *chain_rows(
         "immediates", "Compiled immediates", partial(compiled_jobs, "immediate"), [1.3, 1.3, 1.0], 0.5
@@ -160,6 +150,44 @@ WORKLOADS = [
         "The same, each on a timer of its own, time of each",
         lambda: each(own_timing, compiled("waiting"), "timers", 100_000),
     ),
+]
+
+START_UP = [
+    Row(
+        "start-commander",
+        "A CLI on commander",
+        lambda: each(start_to_end, starting("commander"), "greet", "--times", 2, "world"),
+        0.6,
+        0.35,
+    ),
+    Row(
+        "start-express",
+        "An express service that listens and closes",
+        lambda: each(start_to_end, starting("express"), "--close"),
+        0.6,
+        0.35,
+    ),
+]
+
+PACKAGES = [
+    Row(
+        "express-time",
+        "An express service, per request",
+        lambda: each(per_request, importing("express")),
+        1.1,
+        1.0,
+    ),
+    Row(
+        "express-memory",
+        "The same, peak memory",
+        lambda: each(service_memory, importing("express")),
+        1.1,
+        1.0,
+        memory,
+    ),
+    *package_rows("marked", "`marked` on a page of text", 400),
+    *package_rows("zod", "`zod` on a small record", 3_000_000),
+    *package_rows("lodash", "`lodash-es` `forEach` calling a closure", 50_000_000),
 ]
 
 WITHOUT_NODE = [
@@ -212,6 +240,8 @@ JOBS = [
 
 TABLES = [
     Table("workloads", "Real workloads", ["Node", "Bun", STOCK], WORKLOADS),
+    Table("start", "Built programs with packages, start to end", [OFFICIAL, "Bun"], START_UP),
+    Table("packages", "Built programs with packages, at work", ["Node", "Bun"], PACKAGES),
     Table("without-node", "A built program that never loads Node", ["Node", "Bun", STOCK], WITHOUT_NODE),
     Table("calls", "Calls into Node", ["`#island`", "a tokio channel", "`memcpy`"], CALLS),
     Table("process", "Signals and children", ["Node", "Bun", "bare C", "tokio", "untraced"], PROCESS),

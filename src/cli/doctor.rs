@@ -97,7 +97,9 @@ fn examine() -> Vec<Finding> {
     }
     add("c++", describe_tool(&cxx_compiler(), will_build));
     add("cc", describe_tool(&compile::c_compiler(), false));
-    add("cargo", describe_tool(&compile::library::cargo(), false));
+    if compile::library::prebuilt().is_none() {
+        add("cargo", describe_tool(&compile::library::cargo(), false));
+    }
     add("python", describe_tool(&python(), will_install));
     add("kernel", describe_kernel());
     add("pidfd", describe_pidfd());

@@ -18,8 +18,9 @@ use crate::support::files::{normalized, replace};
 const TOOLS: [(&str, &str); 3] =
     [("oxc-parser", "0.165.1"), ("esbuild", "0.28.2"), ("get-tsconfig", "4.14.8")];
 
-const NODE_FLAGS: [&str; 3] =
-    ["--no-warnings", "--experimental-vm-modules", "--experimental-import-meta-resolve"];
+/// With a fixed seed, V8 saves the same bytes for the same module.
+const NODE_FLAGS: [&str; 4] =
+    ["--random-seed=1", "--no-warnings", "--experimental-vm-modules", "--experimental-import-meta-resolve"];
 
 /// The scripts that the graph shares with built programs.
 const SHARED: [&str; 4] = [

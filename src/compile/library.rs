@@ -36,7 +36,16 @@ pub fn cargo() -> Tool {
     Tool::new("Cargo to build its C library", "cargo", CURE).or_from_env("CARGO")
 }
 
+/// The library that the npm package brings, which was built from this command's own sources.
+pub fn prebuilt() -> Option<PathBuf> {
+    let package = std::env::current_exe().ok()?.parent()?.parent()?.to_owned();
+    Some(package.join("prebuilt").join(FILE_NAME)).filter(|library| library.is_file())
+}
+
 pub fn static_library() -> Result<PathBuf> {
+    if let Some(library) = prebuilt() {
+        return Ok(library);
+    }
     let sources = embedded::library();
     let entry =
         CacheEntry::new(format!("library-{}", cache_key((&sources, CARGO_ARGUMENTS, ASSEMBLER_FLAGS))))?;

@@ -67,8 +67,7 @@ fn locate_node() -> Result<Location> {
     } else {
         "Run `procstate build` again on this machine, or use its --bundle for a binary that carries Node."
     };
-    check_library(&libnode)
-        .and_then(|()| check_library(&bridge))
+    check_library(&bridge)
         .map_err(|cause| Error::Node(format!("this program needs Node, but {cause}\n{cure}")))?;
     let module_version = libnode.extension().and_then(|number| number.to_str()?.parse().ok()).unwrap_or(0);
     Ok(Location { node, libnode, module_version, bridge, cure: cure.to_owned() })

@@ -36,15 +36,6 @@ function pathsBehind(specifier, parent, target) {
   return [...passed, join(folders[found], name, 'package.json'), manifestOf(target), manifestOf(parent), dirname(target)];
 }
 
-/** @type {WeakMap<object, Buffer | undefined>} */
-const savedCode = new WeakMap();
-
-/** @param {Module} module */
-function codeOf({ compiled }) {
-  if (compiled && !savedCode.has(compiled)) savedCode.set(compiled, compiled.save());
-  return compiled && savedCode.get(compiled);
-}
-
 /**
  * @param {string} path
  * @param {import('./program.cjs').Program} program
@@ -77,7 +68,7 @@ function writeStore(path, program, modules, suppliesCalls) {
     /** @type {Stored} */
     const stored = own.has(file) ? { format } : { format, checksum: module.checksum, scope: watch(manifestOf(file)) };
     stored.source = own.has(file) || module.isChanged ? put(Buffer.from(source)) : undefined;
-    stored.code = put(codeOf(module));
+    stored.code = put(module.compiled?.code);
     for (const { how, specifier, target, hasQuery } of module.edges) {
       if (!target || hasQuery || !modules.has(target)) continue;
       const behind = own.has(file) && own.has(target) ? [] : pathsBehind(specifier, file, target);

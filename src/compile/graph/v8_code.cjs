@@ -3,6 +3,7 @@
 
 const { setFlagsFromString } = require('node:v8');
 const vm = require('node:vm');
+const { request } = require('./tools.cjs');
 
 const PARAMETERS = ['exports', 'require', 'module', '__filename', '__dirname'];
 
@@ -11,7 +12,7 @@ const WHOLE_UP_TO = 64 * 1024;
 
 /** @type {<Result>(source: string, compile: () => Result) => Result} */
 function withFunctions(source, compile) {
-  if (source.length > WHOLE_UP_TO) return compile();
+  if (!request.stores || source.length > WHOLE_UP_TO) return compile();
   setFlagsFromString('--no-lazy');
   try {
     return compile();
@@ -23,7 +24,7 @@ function withFunctions(source, compile) {
 
 /**
  * @typedef {object} Compiled
- * @property {() => Buffer | undefined} save
+ * @property {Buffer | undefined} code
  * @property {readonly string[]} imports Those of its `import` and `export` statements.
  */
 
@@ -35,12 +36,12 @@ function compile(source, format) {
   if (format === 'module') {
     /** @type {any} */
     const module = withFunctions(source, () => new vm.SourceTextModule(source, { identifier: 'module' }));
-    return { save: () => module.createCachedData(), imports: module.dependencySpecifiers };
+    return { code: module.createCachedData(), imports: module.dependencySpecifiers };
   }
   const options = { filename: 'module' };
-  const kept = withFunctions(source, () => vm.compileFunction(source, PARAMETERS, options));
-  // V8 finds the function again for as long as it is kept.
-  return { save: () => kept && vm.compileFunction(source, PARAMETERS, { ...options, produceCachedData: true }).cachedData, imports: [] };
+  withFunctions(source, () => vm.compileFunction(source, PARAMETERS, options));
+  // V8 remembers the function, so this only saves it.
+  return { code: vm.compileFunction(source, PARAMETERS, { ...options, produceCachedData: true }).cachedData, imports: [] };
 }
 
 module.exports = { compile };

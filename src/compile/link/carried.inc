@@ -11,10 +11,10 @@ static const struct {
   _Bool is_compiled;
 } program = {{PLACES}, procstate_main_file, procstate_modules, MODULES_LENGTH, IS_COMPILED};
 
-void procstate_start_built_program(const void *program);
+void scriptc_core_start_built_program(const void *program);
 
 #if IS_COMPILED
-__attribute__((constructor)) static void start(void) { procstate_start_built_program(&program); }
+__attribute__((constructor)) static void start(void) { scriptc_core_start_built_program(&program); }
 #else
-int main(void) { procstate_start_built_program(&program); }
+int main(void) { scriptc_core_start_built_program(&program); }
 #endif

@@ -22,7 +22,7 @@ struct Program {
 /// Runs before `main`. It returns only for a compiled program, whose `main` is then to run.
 /// cbindgen:ignore
 #[unsafe(no_mangle)]
-unsafe extern "C" fn procstate_start_built_program(program: &'static Program) {
+unsafe extern "C" fn scriptc_core_start_built_program(program: &'static Program) {
     BUILT.set(Some(&program.places));
     let main_file: &'static Path = Box::leak(placed(program.main_file).into_boxed_path());
     // SAFETY: the build put that many bytes there, which nothing changes.
