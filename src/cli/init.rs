@@ -9,7 +9,7 @@ use crate::support::package_json::{FOLDER, Package, SPECIFIER};
 use crate::support::status::Status;
 use crate::support::terminal;
 
-/// Set up `#island` in the current folder, so that one .ts file runs in Node and compiles with scriptc
+/// Set up `#island` in the current folder, so that Node and editors find it too
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -26,7 +26,7 @@ pub fn main(_: Args) -> Result<Status> {
     if !package.fields.contains_key("type") && !has_scripts(folder) {
         package.make_module();
     }
-    let changed = island_files::write(folder, None)? | package.write(folder)?;
+    let changed = island_files::write(folder)? | package.write(folder)?;
     if !package.is_module() {
         terminal::warning(
             "package.json does not say \"type\": \"module\", so Node may run a .ts file as CommonJS.\n\

@@ -22,13 +22,8 @@ const TOOLS: [(&str, &str); 3] =
 const NODE_FLAGS: [&str; 4] =
     ["--random-seed=1", "--no-warnings", "--experimental-vm-modules", "--experimental-import-meta-resolve"];
 
-/// The scripts that the graph shares with built programs.
-const SHARED: [&str; 4] = [
-    "src/compile/in_binary/stamps.cjs",
-    "src/compile/in_binary/tsx_names.cjs",
-    "src/compile/in_binary/calls_by_name.cjs",
-    "bootstrap-js/island_calls.cjs",
-];
+/// The folders of the scripts that run in a built binary. The graph compiles them, and uses some.
+const BINARYS_SCRIPTS: [&str; 2] = ["bootstrap-js/", "src/compile/in_binary/"];
 
 /// What the graph is read for.
 pub enum Purpose {
@@ -112,10 +107,13 @@ pub fn scripts_in(work: &Path) -> PathBuf {
     work.join("graph")
 }
 
-fn write_scripts(folder: &Path) -> Result<()> {
-    let shared = SHARED.map(|path| (path.rsplit('/').next().unwrap_or(path), embedded::file(path)));
-    let mut scripts = embedded::under("src/compile/graph/").into_iter().chain(shared);
-    scripts.try_for_each(|(name, text)| replace(&folder.join(name), text).map(drop))
+/// Returns the names of those that run in a built binary.
+fn write_scripts(folder: &Path) -> Result<Vec<&'static str>> {
+    let in_binary = BINARYS_SCRIPTS.map(embedded::under).concat();
+    for (name, text) in in_binary.iter().chain(&embedded::under("src/compile/graph/")) {
+        replace(&folder.join(name), text)?;
+    }
+    Ok(in_binary.into_iter().map(|(name, _)| name).collect())
 }
 
 impl Graph {
@@ -130,9 +128,8 @@ impl Graph {
             Purpose::Binary(bundle) => (true, bundle),
         };
         let scripts = scripts_in(work);
-        write_scripts(&scripts)?;
-        let request =
-            json!({ "entry": entry, "tools": set_up()?, "work": work, "stores": stores, "bundle": bundle });
+        let (names, tools) = (write_scripts(&scripts)?, set_up()?);
+        let request = json!({ "entry": entry, "tools": tools, "scripts": names, "work": work, "stores": stores, "bundle": bundle });
         replace(&scripts.join("request.json"), request.to_string().as_bytes())?;
 
         // V8 takes compiled code only from a Node that started from the same snapshot as the binary's will.

@@ -1,4 +1,4 @@
-//! The files behind `#island`, which `init` writes into a project and `build` into its stage.
+//! The files behind `#island`, which `init` writes into a project.
 
 use std::path::Path;
 
@@ -15,19 +15,11 @@ const FILES: [(&str, &str); 3] = [
     ("island_calls.cjs", "bootstrap-js/island_calls.cjs"),
 ];
 
-/// How `island.mjs` finds the folder that specifiers resolve from.
-const PROGRAM_FOLDER: &str = "dirname(realpathSync(process.argv[1]))";
-
-/// Writes the files of `#island`, and says whether any changed. With `base`, Node resolves
-/// specifiers from there instead of from the running program's folder.
-pub fn write(folder: &Path, base: Option<&Path>) -> Result<bool> {
+/// Writes the files of `#island`, and says whether any changed.
+pub fn write(folder: &Path) -> Result<bool> {
     let mut changed = false;
     for (name, source) in FILES {
-        let mut text = String::from_utf8_lossy(embedded::file(source)).into_owned();
-        if let Some(base) = base {
-            text = text.replace(PROGRAM_FOLDER, &serde_json::to_string(base)?);
-        }
-        changed |= replace(&folder.join(FOLDER).join(name), text.as_bytes())?;
+        changed |= replace(&folder.join(FOLDER).join(name), embedded::file(source))?;
     }
     Ok(changed)
 }

@@ -38,10 +38,6 @@ impl Package {
         self.fields.get("type").is_some_and(|kind| kind == "module")
     }
 
-    pub fn has_island(&self) -> bool {
-        self.fields.get("imports").is_some_and(|imports| imports.get(SPECIFIER).is_some())
-    }
-
     /// The keys of a field such as `dependencies`.
     pub fn names_in(&self, field: &str) -> impl Iterator<Item = &String> {
         self.fields.get(field).and_then(Value::as_object).into_iter().flat_map(Map::keys)

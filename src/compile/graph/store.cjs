@@ -1,12 +1,14 @@
 'use strict';
 // Writes the modules that a binary carries, as `in_binary/stored_table.cjs` reads them.
 
-const { writeFileSync } = require('node:fs');
+const { readFileSync, writeFileSync } = require('node:fs');
 const { dirname, join, relative } = require('node:path');
 const { crc32 } = require('node:zlib');
 const { isWithin, kindOf, packageFolders, packageNameOf, remembered, scopeOf, upFrom } = require('./projects.cjs');
+const { request } = require('./tools.cjs');
 const { aliasesFor } = require('./translate.cjs');
 const { isPath } = require('./tsx_names.cjs');
+const { codeOfFunction } = require('./v8_code.cjs');
 
 /** @typedef {import('./walk.cjs').Module} Module */
 /** @typedef {import('./stored_table.cjs').Span} Span */
@@ -15,6 +17,9 @@ const { isPath } = require('./tsx_names.cjs');
 /** Each path whose change makes a stored answer doubtful, and its place. */
 const watched = /** @type {string[]} */ ([]);
 const watch = remembered((path) => watched.push(path) - 1);
+
+/** As `load_scripts.cjs` runs them. */
+const codeOfScript = remembered((name) => codeOfFunction(readFileSync(join(__dirname, name), 'utf8'), ['module', 'require', 'process']));
 
 /** @param {string} file */
 const manifestOf = (file) => join(scopeOf(dirname(file)) ?? dirname(file), 'package.json');
@@ -85,6 +90,7 @@ function writeStore(path, program, modules, suppliesCalls) {
     usesTsx: program.usesTsx,
     suppliesCalls,
     aliases: program.usesTsx ? aliasesFor(program.entry).map(([pattern, targets]) => [pattern, targets.map(nameOf)]) : [],
+    scripts: Object.fromEntries(request.scripts.map((name) => [name, put(codeOfScript(name))])),
     modules: Object.fromEntries([...modules.values()].map((module) => [nameOf(module.file), describe(module)])),
   };
   const line = Buffer.from(JSON.stringify(table));

@@ -9,6 +9,7 @@ const { createRequire } = require('node:module');
  * @property {string} entry The main module's real path.
  * @property {string} tools The folder with their `node_modules`.
  * @property {string} work The folder for the answer.
+ * @property {string[]} scripts Those in this folder that run in a built binary.
  * @property {boolean} stores Whether a binary will be made.
  * @property {{ folder: string, include: string[] } | null} bundle
  */

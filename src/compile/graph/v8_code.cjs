@@ -38,10 +38,15 @@ function compile(source, format) {
     const module = withFunctions(source, () => new vm.SourceTextModule(source, { identifier: 'module' }));
     return { code: module.createCachedData(), imports: module.dependencySpecifiers };
   }
-  const options = { filename: 'module' };
-  withFunctions(source, () => vm.compileFunction(source, PARAMETERS, options));
-  // V8 remembers the function, so this only saves it.
-  return { code: vm.compileFunction(source, PARAMETERS, { ...options, produceCachedData: true }).cachedData, imports: [] };
+  return { code: codeOfFunction(source, PARAMETERS), imports: [] };
 }
 
-module.exports = { compile };
+/** @type {(body: string, parameters: string[]) => Buffer | undefined} */
+function codeOfFunction(body, parameters) {
+  const options = { filename: 'module' };
+  withFunctions(body, () => vm.compileFunction(body, parameters, options));
+  // V8 remembers the function, so this only saves it.
+  return vm.compileFunction(body, parameters, { ...options, produceCachedData: true }).cachedData;
+}
+
+module.exports = { codeOfFunction, compile };

@@ -7,12 +7,8 @@ const { join } = require('path');
 const { pathToFileURL } = require('url');
 const { internalBinding, requireInternal } = require('./internals.cjs');
 const { base, evaluate } = require('./island.cjs');
-const { callFrom } = require('./values.cjs');
 
 const { parse, stringify } = JSON;
-
-// Some packages find their caller on the stack, and look for modules from its folder, as pino does for a transport.
-callFrom(join(base(), '[compiled code]'));
 
 /** @type {Map<string, Record<string, unknown>>} By request. */
 const namespaces = new Map();

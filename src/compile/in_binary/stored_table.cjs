@@ -33,6 +33,7 @@ const { crc32 } = internalBinding('zlib');
  * @property {boolean} usesTsx
  * @property {string[]} suppliesCalls Those of `#island` and `@scriptc/node` that the program imports.
  * @property {import('./tsx_names.cjs').Aliases} aliases From the root.
+ * @property {Record<string, Span | undefined>} scripts V8's code for procstate's own scripts.
  * @property {Record<string, Stored>} modules By their paths from the root.
  */
 /**
@@ -64,6 +65,8 @@ class StoredModules {
     this.binary = files.readlink('/proc/self/exe', 'utf8').replace(/ \(deleted\)$/, '');
     this.mainFile = resolve(dirname(this.binary), this.settings.mainFile);
     this.root = resolve(dirname(this.mainFile), this.table.root).replace(/\/?$/, '/');
+    // Code that was compiled before blurs coverage.
+    this.usesCode = this.table.node === process.version && !process.env.NODE_V8_COVERAGE;
   }
 
   /** @param {string | null | undefined} path */
@@ -116,6 +119,11 @@ class StoredModules {
   bytesOf(span) {
     const bytes = span && this.contents.subarray(span[0], span[1]);
     return bytes && crc32(bytes, 0) === span[2] ? bytes : undefined;
+  }
+
+  /** @param {Span | undefined} span */
+  codeOf(span) {
+    return this.usesCode ? this.bytesOf(span) : undefined;
   }
 
   /**
