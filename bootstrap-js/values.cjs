@@ -88,29 +88,17 @@ function newPromise(slot) {
   });
 }
 
-/** The last step of each call that native code makes. */
-let caller = { apply, construct };
-
-/**
- * Has those calls seem to come from a file. Its frame has no line, so it is never given as a place in the program.
- * @param {string} filename
- */
-function callFrom(filename) {
-  const source = 'return { apply: (f, self, args) => apply(f, self, args), construct: (f, args) => construct(f, args) }';
-  caller = require('vm').compileFunction(source, ['apply', 'construct'], { filename, lineOffset: -1 })(apply, construct);
-}
-
 /** @type {(receiver: any, key: PropertyKey, args: unknown[]) => unknown} */
 function callMethod(receiver, key, args) {
   const method = receiver[key];
   if (typeof method !== 'function') throw new TypeError(`${String(key)} is not a function`);
-  return caller.apply(method, receiver, args);
+  return apply(method, receiver, args);
 }
 
 /** @type {(target: unknown, receiver: unknown, args: unknown[]) => unknown} */
 function call(target, receiver, args) {
   if (typeof target !== 'function') throw new TypeError(`${target === null ? null : typeof target} is not a function`);
-  return caller.apply(target, receiver, args);
+  return apply(target, receiver, args);
 }
 
 /** @type {(object: any, key: PropertyKey, value: unknown) => void} */
@@ -149,7 +137,7 @@ function run() {
       case ARRAY: store(operand() | 0, operands(count - 1)); break;
       case FUNCTION: store(operand() | 0, standInFor(operand(), operand(), operand())); break;
       case PROMISE: store(operand() | 0, newPromise(operand() | 0)); break;
-      case CONSTRUCT: return caller.construct(operand(), operands(count - 1));
+      case CONSTRUCT: return construct(operand(), operands(count - 1));
       case TEXT: return String(operand());
       case BYTES: return bytesOf(operand());
       case SCRIPT: return require(operand());
@@ -185,4 +173,4 @@ function callFromNativeCode() {
   return result;
 }
 
-module.exports = { callFrom, callFromNativeCode, connect, page };
+module.exports = { callFromNativeCode, connect, page };

@@ -219,6 +219,25 @@ fn check_needs_no_init_and_leaves_the_folder_as_it_was() {
 }
 
 #[test]
+fn a_compiled_program_passes_nodes_options_when_it_starts_itself() {
+    let scratch = Scratch::new();
+    let again = "(name) => require('child_process').execFileSync(process.execPath, ['--disable-warning', name, process.argv[1], 'child'], { encoding: 'utf8' })";
+    scratch.write(
+        "island.cjs",
+        format!("exports.again = {again};\nexports.options = () => process.env.NODE_OPTIONS;"),
+    );
+    let program = "import { callSync } from '#island';\nimport { execFileSync } from 'node:child_process';\n\
+        if (process.argv[2] === 'child') console.log(callSync('./island.cjs', 'options') as string);\n\
+        else console.log(execFileSync(process.execPath, ['--disable-warning', 'A', process.argv[1], 'child'], { encoding: 'utf8' })\n\
+        + (callSync('./island.cjs', 'again', 'B') as string));";
+    let ran = Command::new(build(&scratch, program)).env("NODE_OPTIONS", "--no-warnings").run().exits(0);
+    assert_eq!(
+        ran.stdout,
+        "--no-warnings \"--disable-warning\" \"A\"\n--no-warnings \"--disable-warning\" \"B\"\n\n"
+    );
+}
+
+#[test]
 fn a_reader_that_leaves_ends_the_program_as_in_node() {
     let scratch = Scratch::new();
     let program = "process.on('exit', (code: number) => { console.error('exit', code); });\n\

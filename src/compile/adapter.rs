@@ -13,14 +13,6 @@ use super::compiled::{CHILDREN, Compiled, STDIN};
 use super::embedded;
 use super::scriptc::{self, Scriptc};
 
-/// Where a binary finds its island. A relative path starts at the binary's folder.
-pub struct Locations {
-    pub base: PathBuf,
-    pub bridge: PathBuf,
-    pub libnode: PathBuf,
-    pub node: PathBuf,
-}
-
 /// The adapter's sources and objects, in the cache.
 pub struct Adapter {
     folder: PathBuf,
@@ -85,7 +77,7 @@ impl Adapter {
     }
 
     /// Compiles what the adapter must know about this one program.
-    pub fn describe(&self, program: &Compiled, island: Option<&Locations>, work: &Path) -> Result<PathBuf> {
+    pub fn describe(&self, program: &Compiled, has_island: bool, work: &Path) -> Result<PathBuf> {
         let mut text = String::from("#include \"adapter.h\"\nconst AdapterProgram adapter_program = {\n");
         writeln!(text, "  .reads_stdin = {},", program.uses(STDIN) || program.uses(&["adapter_stdin_*"]))?;
         writeln!(text, "  .is_commonjs = {},", program.is_commonjs)?;
@@ -95,14 +87,8 @@ impl Adapter {
         if program.uses(CHILDREN) {
             text += "  .start_children = adapter_start_children,\n";
         }
-        if let Some(Locations { base, bridge, libnode, node }) = island {
+        if has_island {
             text += "  .start_island = adapter_start_island,\n";
-            for (field, path) in [("base", base), ("bridge", bridge), ("libnode", libnode), ("node", node)] {
-                // With every byte in octal, no path can end the string.
-                let bytes = path.as_os_str().as_encoded_bytes().iter();
-                let escaped: String = bytes.map(|byte| format!("\\{byte:03o}")).collect();
-                writeln!(text, "  .island.{field} = \"{escaped}\",")?;
-            }
         }
         let (source, object) = (work.join("description.c"), work.join("description.o"));
         for (path, header) in embedded::adapter().iter().filter(|(path, _)| path.ends_with(".h")) {

@@ -9,9 +9,8 @@ use anyhow::{Context, Result};
 use procstate::internal::RuntimeFolder;
 use walkdir::WalkDir;
 
-use super::adapter::Locations;
 use super::graph::{Bundled, Graph};
-use super::link::Places;
+use super::link::{Locations, Places};
 use crate::support::files::replace;
 use crate::support::runtime_folder::{self, megabytes, size};
 use crate::support::terminal;

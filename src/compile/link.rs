@@ -8,12 +8,19 @@ use anyhow::{Context, Result, bail, ensure};
 use procstate::internal::{Installation, interrupt};
 use serde_json::json;
 
-use super::adapter::Locations;
 use super::cc::{C_CURE, c_compiler};
 use super::graph::Graph;
 use super::library;
 
 const SOURCE_EXTENSIONS: [&str; 9] = ["ts", "mts", "cts", "tsx", "js", "mjs", "cjs", "jsx", "json"];
+
+/// Where a binary finds Node, and the folder from which it calls modules by name.
+pub(super) struct Locations {
+    pub base: PathBuf,
+    pub bridge: PathBuf,
+    pub libnode: PathBuf,
+    pub node: PathBuf,
+}
 
 /// Where a binary finds things. In a bundle, the paths start at the binary's folder.
 pub(super) struct Places {

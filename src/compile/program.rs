@@ -89,7 +89,7 @@ impl<'a> Program<'a> {
         if has_core {
             let adapter = Adapter::build(&self.scriptc)?;
             inputs.extend(adapter.objects(program));
-            inputs.push(adapter.describe(program, places.node.as_ref(), self.work)?);
+            inputs.push(adapter.describe(program, places.node.is_some(), self.work)?);
             inputs.push(Carried { graph: &self.graph, places, work: self.work }.object(true)?);
             inputs.push(library::static_library()?);
             flags.extend(adapter.link_flags());

@@ -16,23 +16,18 @@ use crate::{Error, Island, Process, Result};
 
 /// Where the build put things. In a bundle, the paths start at the binary's folder.
 #[repr(C)]
-pub struct scriptc_core_island {
-    pub base: *const c_char,
-    pub bridge: *const c_char,
-    pub libnode: *const c_char,
-    pub node: *const c_char,
+struct Places {
+    base: *const c_char,
+    bridge: *const c_char,
+    libnode: *const c_char,
+    node: *const c_char,
 }
 
 thread_local! {
-    static BUILT: Cell<Option<&'static scriptc_core_island>> = const { Cell::new(None) };
+    static BUILT: Cell<Option<&'static Places>> = const { Cell::new(None) };
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn scriptc_core_locate_island(built: &'static scriptc_core_island) {
-    BUILT.set(Some(built));
-}
-
-fn built() -> Result<&'static scriptc_core_island> {
+fn built() -> Result<&'static Places> {
     BUILT.get().ok_or_else(|| Error::Node("the program was built with no island".to_owned()))
 }
 

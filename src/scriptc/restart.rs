@@ -131,13 +131,6 @@ pub(super) fn become_compiled(main_file: &Path, arguments: &[OsString]) -> std::
     Err(command.exec())
 }
 
-/// For the island's spawns: takes a JSON array, and gives an object or `null`.
-pub(super) fn as_json(node: &str, program: &str, command: &str) -> String {
-    let command: Vec<String> = serde_json::from_str(command).unwrap_or_default();
-    let to_json = |Restart { command, options }| serde_json::json!({ "command": command, "flags": options });
-    restart(node, program, &binary(), &command).map(to_json).unwrap_or_default().to_string()
-}
-
 /// A null-terminated array of C strings, and the strings.
 #[derive(Default)]
 struct Words(#[allow(dead_code, reason = "the pointers borrow it")] Vec<CString>, Vec<*const c_char>);

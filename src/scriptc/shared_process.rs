@@ -5,7 +5,6 @@ use std::ffi::{c_char, c_void};
 use std::mem::ManuallyDrop;
 
 use super::island::island;
-use super::restart;
 use crate::capi::callback::{Data, catching, procstate_job};
 use crate::capi::status::{Failure, entry, procstate_status};
 use crate::capi::text::text;
@@ -53,12 +52,6 @@ fn install(island: Island) -> Result<(), Thrown> {
     let connection = island.connection()?;
     let script = connection.perform(Operation::Script, [text_operand("./compiled_process.cjs")])?;
     SCRIPT.with(|kept| _ = kept.set(script));
-    let rewrite = Value::function(move |arguments| {
-        let [node, program, command] = arguments else { return Ok(Value::NULL) };
-        let [node, program, command] = [node, program, command].map(|value| connection.text_of(value));
-        Ok(restart::as_json(&node?, &program?, &command?).as_str().into())
-    });
-    call(island, "install", &[rewrite])?;
     catching(|| SHARE.get().into_iter().for_each(|share| share()))
 }
 

@@ -33,14 +33,14 @@ function filesUnder(path, above = []) {
 }
 
 /**
- * A folder stands for its files, unless it holds the module that names it: that is only a place to start from.
+ * A folder stands for its files, unless it holds the main module or the one that names it: that is only a place to start from.
  * @param {string} path With `*` for each part that is computed.
  * @param {string} namer
  */
 function filesNamed(path, namer) {
   const star = kindOf(path) ? -1 : path.indexOf('*');
   const folder = star < 0 ? path : dirname(`${path.slice(0, star)}x`);
-  const holdsNamer = isWithin(namer, folder);
+  const holdsNamer = isWithin(namer, folder) || isWithin(request.entry, folder);
   if (star < 0) {
     const spelled = [...spellings(path, true), `${path}.cjs`, `${path}.mjs`, `${path}.node`].filter((file) => kindOf(file) === 'file');
     return holdsNamer ? spelled.filter((file) => file === path) : [...spelled, ...filesUnder(path)];

@@ -4,6 +4,7 @@
 /** @typedef {[pattern: string, targets: string[]][]} Aliases `paths` and `baseUrl` of a tsconfig.json. */
 
 const TYPESCRIPT = /\.([cm]?ts|tsx)$/;
+const PACKAGE_NAME = /^(@[^/]+\/)?[^./#][^/]*$/;
 
 /** @type {Record<string, string[]>} */
 const STANDS_FOR = { '.js': ['.ts', '.tsx', '.js', '.jsx'], '.jsx': ['.tsx', '.ts', '.jsx', '.js'], '.mjs': ['.mts'], '.cjs': ['.cts'] };
@@ -57,7 +58,7 @@ function spellings(name, prefersTypeScript) {
 function findAsTsx(specifier, parent, aliases, find) {
   const isOwn = !isInstalled(parent);
   const names = isOwn && !isPath(specifier) ? [...aliased(specifier, aliases), specifier] : [specifier];
-  const waiting = new Set(names.flatMap((name) => spellings(name, isOwn && isPath(name))));
+  const waiting = new Set(names.flatMap((name) => (PACKAGE_NAME.test(name) ? name : spellings(name, isOwn && isPath(name)))));
   for (const name of waiting) {
     try {
       return find(name);

@@ -29,7 +29,6 @@ typedef struct {
   void (*start_seam)(void);
   bool reads_stdin;
   bool is_commonjs;
-  scriptc_core_island island;
 } AdapterProgram;
 extern const AdapterProgram adapter_program;
 

@@ -76,6 +76,9 @@ static int spawn(pid_t *pid, const char *file, posix_spawn_file_actions_t *actio
   hand_down_stdio(actions);
   int error = next_child.pipe_error;
   char *const *command = as_restart(arguments);
+  if (command != arguments) {
+    environment = (char *const *)scriptc_core_restart_environment((const char *const *)environment);
+  }
   if (!error) error = start_executable(&(Start){pid, actions, &attributes, command, environment});
   posix_spawnattr_destroy(&attributes);
   next_child = (__typeof__(next_child)){.stdio = {0, 1, 2}};

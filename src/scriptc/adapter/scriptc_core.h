@@ -33,14 +33,6 @@ typedef struct scriptc_core_resources {
   size_t immediates;
 } scriptc_core_resources;
 
-// Where the build put things. In a bundle, the paths start at the binary's folder.
-typedef struct scriptc_core_island {
-  const char *base;
-  const char *bridge;
-  const char *libnode;
-  const char *node;
-} scriptc_core_island;
-
 typedef struct ScrJsval *scriptc_core_value;
 
 // A value that is alive, or null, which counts as `undefined`.
@@ -146,8 +138,6 @@ void scriptc_core_add_holder(const char *kind, size_t key, int32_t socket, bool 
 // Compiled code is about to send a signal to its own process.
 void scriptc_core_note_raise(int32_t number);
 
-void scriptc_core_locate_island(const struct scriptc_core_island *built);
-
 // As `procstate_call_sync`.
 procstate_status scriptc_core_call_sync(const char *specifier,
                                         const char *name,
@@ -177,6 +167,9 @@ void *scriptc_core_reported_promise(const procstate_event *event);
 // For the runtime's spawns: the null-terminated `command` as it must be run. That is `command` itself,
 // or else lasts until the next call.
 const char *const *scriptc_core_restart(const char *node, const char *program, const char *const *command);
+
+// The `environment` for the command that `scriptc_core_restart` has just changed. It lasts as long.
+const char *const *scriptc_core_restart_environment(const char *const *environment);
 
 scriptc_core_value scriptc_core_retain(scriptc_core_borrowed value);
 

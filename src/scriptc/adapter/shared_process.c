@@ -62,7 +62,6 @@ static void share(void) {
 static procstate_status (*load_node_at_start)(void);
 
 void adapter_start_island(void) {
-  scriptc_core_locate_island(&adapter_program.island);
   scriptc_core_when_node_loads(share);
   /* A parent that has forked the program expects its channel to be served, and a worker to come online. */
   if (getenv("NODE_CHANNEL_FD")) load_node_at_start = scriptc_core_load_node;

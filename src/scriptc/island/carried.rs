@@ -3,7 +3,7 @@
 use std::ffi::{OsString, c_char};
 use std::path::Path;
 
-use super::{BUILT, locate_node, placed, scriptc_core_island};
+use super::{BUILT, Places, locate_node, placed};
 use crate::Process;
 use crate::node::start::{Carried, carry, run_whole_program};
 use crate::scriptc::restart;
@@ -12,7 +12,7 @@ use crate::scriptc::restart;
 /// cbindgen:ignore
 #[repr(C)]
 struct Program {
-    places: scriptc_core_island,
+    places: Places,
     main_file: *const c_char,
     modules: *const u8,
     modules_length: usize,
