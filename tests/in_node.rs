@@ -132,7 +132,7 @@ fn own_modules_come_from_the_binary_on_every_thread_and_in_every_child() {
           console.log(...await once(new Worker(new URL('./worker.ts', import.meta.url)), 'message'));
           console.log((await once(fork(`${import.meta.dirname}/child.cts`), 'message'))[0]);
           console.log((await once(cluster.fork(), 'message'))[0]);
-          console.log(spawnSync(node, ['--title', 'x', self, 'direct']).stdout + '' + execSync(`nice "${node}" '${self}' shell`));
+          console.log(spawnSync(node, ['--title', 'x', self, 'direct']).stdout + '' + execSync(`nice "${node}" ${JSON.stringify(self)} shell`));
           console.log((await import('./later.ts')).default);
         }"#;
     let project = Project::with(&[
@@ -322,8 +322,11 @@ fn a_compiled_program_carries_what_it_imports_later() {
     fs::remove_file(project.0.join("later.ts")).unwrap();
     assert_eq!(project.prints(), "42\n");
 
-    project.write("main.ts", "import factor from 'factor';\nconsole.log(`${factor}`);");
+    project.write("main.ts", "import { word } from 'modern';\nconsole.log(word);");
+    project.write("node_modules/modern/package.json", MODULES.1);
+    project.write("node_modules/modern/index.js", "export const word = 'modern';");
+    project.write("node_modules/modern/index.d.ts", "export const word: string;");
     project.try_build(&["--compiled"]).exits(0);
     let mut run = Command::new(project.binary());
-    assert_eq!(run.env("NODE_OPTIONS", "--no-experimental-require-module").run().exits(0).stdout, "2\n");
+    assert_eq!(run.env("NODE_OPTIONS", "--no-experimental-require-module").run().exits(0).stdout, "modern\n");
 }

@@ -99,7 +99,8 @@ def traced_signal() -> Samplers:
 
 def package_call() -> Samplers:
     by_import = each(own_timing, {OURS: [build(package_program("call"), "--compiled")]}, 1_000_000)
-    return {**by_import, **each(own_timing, {"`#island`": [build(copy() / "island_call.ts", "--compiled")]}, 100_000)}
+    by_name = each(own_timing, {"`#island`": [build(copy() / "island_call.ts", "--compiled")]}, 100_000)
+    return {**by_import, **by_name}
 
 
 def thread_figure(name: str) -> float:

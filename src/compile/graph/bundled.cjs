@@ -93,7 +93,7 @@ class Bundled {
     const scope = scopeOf(folder);
     if (scope) this.#addFile(join(scope, 'package.json'));
     if (file.endsWith('/package.json')) {
-      const { '#island': _, ...imports } = manifestIn(folder).imports ?? {};
+      const imports = { ...manifestIn(folder).imports, '#island': undefined };
       stringsIn(imports).forEach((target) => this.#addSpecifier(target, file));
     } else if (SOURCE.test(file)) {
       const known = this.program.modules.get(file);

@@ -23,7 +23,7 @@ function runModule(importer, source) {
   const loader = requireInternal('internal/modules/esm/loader').getOrInitializeCascadedLoader();
   const { compileSourceTextModule, requestTypes } = requireInternal('internal/modules/esm/utils');
   const { ModuleJobSync } = requireInternal('internal/modules/esm/module_job');
-  const { kEvaluationPhase } = internalBinding('module_wrap');
+  const kEvaluationPhase = internalBinding('module_wrap').kEvaluationPhase;
   // Node keeps modules by their URLs.
   const url = `${pathToFileURL(join(base(), importer))}?import=${++modulesMade}`;
   const phase = kEvaluationPhase === undefined ? [] : [kEvaluationPhase];

@@ -4,6 +4,8 @@
 /** @type {(id: string) => any} */
 const requireInternal = require;
 const { internalBinding } = requireInternal('internal/bootstrap/realm');
+const contextify = internalBinding('contextify');
+const moduleWrap = internalBinding('module_wrap');
 
 const PARAMETERS = ['exports', 'require', 'module', '__filename', '__dirname'];
 
@@ -20,8 +22,7 @@ const offered = new Map();
 function offerCommonJs(path, source, code) {
   if (!isAccepted) return;
   const importer = internalBinding('symbols').vm_dynamic_import_default_internal;
-  const { compileFunction } = internalBinding('contextify');
-  isAccepted = !compileFunction(source, path, 0, 0, code, false, undefined, [], PARAMETERS, importer).cachedDataRejected;
+  isAccepted = !contextify.compileFunction(source, path, 0, 0, code, false, undefined, [], PARAMETERS, importer).cachedDataRejected;
 }
 
 /** @type {(url: string, source: string, code: Uint8Array) => void} */
@@ -31,7 +32,6 @@ function offerModule(url, source, code) {
 
 /** Node has no way to pass code for an ES module, so this makes those modules in its place. */
 function install() {
-  const { ModuleWrap } = internalBinding('module_wrap');
   const { translators } = requireInternal('internal/modules/esm/translators');
   const { registerModule } = requireInternal('internal/modules/esm/utils');
   const { maybeCacheSourceMap } = requireInternal('internal/source_map/source_map_cache');
@@ -44,7 +44,7 @@ function install() {
     let wrap;
     try {
       // A hook of the program's may have changed the source. Older Nodes pass that alone, and get no code.
-      if (code && loaded.source === source) wrap = new ModuleWrap(url, undefined, source, 0, 0, code);
+      if (code && loaded.source === source) wrap = new moduleWrap.ModuleWrap(url, undefined, source, 0, 0, code);
     } catch {
       isAccepted = false;
     }

@@ -14,15 +14,22 @@ const PERMIT = 'PROCSTATE_AS_NODE=1';
 /** @typedef {{ file: string, args: string[], cwd?: string, envPairs?: string[] }} SpawnOptions */
 /** @typedef {(path: string) => boolean} IsCarried */
 
+const SHELL_WORD = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s"'\\;&|<>()])+/gs;
+
+/** @param {string} word */
+function unquoted(word) {
+  return word.replace(/'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gs, (_, single, double, escaped) => single ?? escaped ?? double.replace(/\\([$`"\\])/g, '$1'));
+}
+
 /**
  * Has `binary` stand for `node` in a shell's command line, if the line names a carried module.
  * @type {(line: string, node: string, binary: string, isCarried: IsCarried) => string}
  */
 function inShell(line, node, binary, isCarried) {
-  const words = [...line.matchAll(/"([^"]*)"|'([^']*)'|([^\s"';&|<>()]+)/g)];
-  if (!words.some((word) => isCarried(word[1] ?? word[2] ?? word[3]))) return line;
+  const words = [...line.matchAll(SHELL_WORD)];
+  if (!words.some(([word]) => isCarried(unquoted(word)))) return line;
   const ours = `'${binary.replaceAll("'", "'\\''")}' ${AS_NODE}`;
-  const places = words.filter((word) => (word[1] ?? word[2] ?? word[3]) === node && /\s/.test(line[word.index + word[0].length] ?? ''));
+  const places = words.filter((word) => unquoted(word[0]) === node && /\s/.test(line[word.index + word[0].length] ?? ''));
   return places.reduceRight((text, word) => text.slice(0, word.index) + ours + text.slice(word.index + word[0].length), line);
 }
 

@@ -11,7 +11,7 @@ const { stampOf } = require('./stamps.cjs');
 const requireInternal = require;
 const { internalBinding } = requireInternal('internal/bootstrap/realm');
 const files = internalBinding('fs');
-const { crc32 } = internalBinding('zlib');
+const zlib = internalBinding('zlib');
 
 /** @typedef {[start: number, end: number, checksum: number]} Span */
 /** @typedef {[target: string, ...watched: number[]]} Edge It holds while the watched paths are as they were. */
@@ -118,7 +118,7 @@ class StoredModules {
   /** Nothing if they are damaged. @param {Span | undefined} span */
   bytesOf(span) {
     const bytes = span && this.contents.subarray(span[0], span[1]);
-    return bytes && crc32(bytes, 0) === span[2] ? bytes : undefined;
+    return bytes && zlib.crc32(bytes, 0) === span[2] ? bytes : undefined;
   }
 
   /** @param {Span | undefined} span */
@@ -142,7 +142,7 @@ class StoredModules {
     } catch {
       return undefined;
     }
-    if (crc32(text, 0) !== stored.checksum || !this.isUnchanged(stored.scope)) return undefined;
+    if (zlib.crc32(text, 0) !== stored.checksum || !this.isUnchanged(stored.scope)) return undefined;
     return stored.source ? this.bytesOf(stored.source)?.toString() : text;
   }
 }
