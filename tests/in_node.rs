@@ -322,7 +322,7 @@ fn a_compiled_program_carries_what_it_imports_later() {
     fs::remove_file(project.0.join("later.ts")).unwrap();
     assert_eq!(project.prints(), "42\n");
 
-    project.write("main.ts", "import { word } from 'modern';\nconsole.log(word);");
+    project.write("main.ts", "import { word } from 'modern';\nconsole.log(`${word}`);");
     project.write("node_modules/modern/package.json", MODULES.1);
     project.write("node_modules/modern/index.js", "export const word = 'modern';");
     project.write("node_modules/modern/index.d.ts", "export const word: string;");
