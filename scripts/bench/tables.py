@@ -21,6 +21,7 @@ from programs import (
 )
 from report import OFFICIAL, OURS, STOCK, Row, Samplers, Table, memory
 from samples import own_timing, peak_memory, per_request, service_memory, start_to_end
+from watching import WATCHING
 
 OPERATIONS = HERE / "operations.cjs"
 CHAINS = {1: "1 chain", 2: "2 chains", 16: "16 chains"}
@@ -247,4 +248,5 @@ TABLES = [
     Table("calls", "Calls into Node", ["`#island`", "a tokio channel", "`memcpy`"], CALLS),
     Table("process", "Signals and children", ["Node", "Bun", "bare C", "tokio", "untraced"], PROCESS),
     Table("jobs", "Empty jobs, with Node loaded", ["Node", "Bun", STOCK], JOBS),
+    WATCHING,
 ]
