@@ -35,7 +35,7 @@ function contents(path: string): string {
 }
 
 function report(name: string, outcome: string): void {
-  console.log(`${name} ${outcome.replace(/\/.*?files-\w{6}/g, "~").replace(/(mkdtemp .*)\w{6}'/, "$1'")} ${contents(".")}`);
+  console.log(`${name} ${outcome.replace(/\/.*?files-\w{6}/gu, "~").replace(/(mkdtemp .*)\w{6}'/u, "$1'")} ${contents(".")}`);
 }
 
 async function ask(name: string, work: (path: string) => Promise<string>): Promise<void> {

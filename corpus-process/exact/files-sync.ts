@@ -1,4 +1,5 @@
 // Each synchronous file operation on files, folders, links and bad paths: its result or error, and what it leaves.
+import { execSync } from "node:child_process";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -35,7 +36,7 @@ function contents(path: string): string {
 }
 
 function report(name: string, outcome: string): void {
-  console.log(`${name} ${outcome.replace(/\/.*?files-\w{6}/g, "~")} ${contents(".")}`);
+  console.log(`${name} ${outcome.replace(/\/.*?files-\w{6}/gu, "~")} ${contents(".")}`);
 }
 
 function attempt(name: string, work: () => string): void {
@@ -112,8 +113,23 @@ attempt("full", () => { fs.writeFileSync("/dev/full", "a"); return ""; });
 attempt("no size", () => `${fs.readFileSync("/proc/self/maps", "utf8").includes("[stack]")}`);
 attempt("stdin", () => `${fs.readFileSync(0, "utf8").length} ${fs.readFileSync(0, { encoding: "utf8" }).length} ${fs.readFileSync(0).length}`);
 attempt("modes", () => {
-  for (const mode of [fs.constants.F_OK, fs.constants.R_OK, fs.constants.W_OK]) fs.accessSync("file", mode);
+  fs.accessSync("file", fs.constants.F_OK);
+  fs.accessSync("file", fs.constants.R_OK);
+  fs.accessSync("file", fs.constants.W_OK);
   return "";
+});
+attempt("copy's facts", () => {
+  execSync("touch -d 2001-01-01 file; chmod 751 file");
+  fs.copyFileSync("file", "binary");
+  fs.mkdirSync("made/deep", { recursive: true, mode: 0o700 });
+  fs.writeFileSync("secret", "", { mode: 0o600 });
+  return `${fs.statSync("binary").mtimeMs > 1e12} ${execSync("stat -c %a binary made made/deep secret")}`;
+});
+attempt("name that is no UTF-8", () => {
+  execSync("mkdir odd; touch odd/$(printf 'a\\377')");
+  const names = fs.readdirSync("odd").join();
+  fs.rmSync("odd", { recursive: true });
+  return names;
 });
 attempt("large", () => {
   fs.writeFileSync("../large", "é0123456789".repeat(30000));

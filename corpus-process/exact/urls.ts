@@ -27,5 +27,5 @@ for (const tail of TAILS) {
 }
 for (const port of [0, 443, 65535, 65536, -1, 1.5]) attempt(() => parts(new URL(`https://localhost:${port}/`)));
 
-console.log(basename(fileURLToPath(import.meta.url)), basename(import.meta.filename), basename(import.meta.dirname));
+console.log(import.meta.url.endsWith("/urls.ts"), basename(fileURLToPath(import.meta.url)), basename(import.meta.filename), basename(import.meta.dirname));
 console.log(existsSync(new URL("./urls.ts", import.meta.url)), basename(fileURLToPath(new URL("../a b.txt", import.meta.url))));

@@ -5,10 +5,10 @@
 /** @import { Supply } from "./members.mjs" */
 import { ts } from "../scriptc/compiler.mjs";
 import { isNodes } from "../typed/border.mjs";
-import { isOfKind } from "../typed/kinds.mjs";
+import { isOfKind, kindsOf } from "../typed/kinds.mjs";
 import { integerOf, literalsOf } from "../typed/literals.mjs";
 import { callAt, pathOf } from "../typed/names.mjs";
-import { access, operatorOf, whole } from "../typed/program.mjs";
+import { access, operatorOf, typeOf, whole } from "../typed/program.mjs";
 
 /** @typedef {[string, Supply]} Row */
 
@@ -150,4 +150,14 @@ function encodingAsOption(node, edits) {
   edits.append(node.end, " }");
 }
 
-export const FILE_FORMS = [urlAsPath, encodingAsOption];
+/** scriptc makes text of a buffer only when it is asked by name. @type {Form} */
+function bufferAsText(node, edits) {
+  const { parent } = node;
+  const isAdded = parent && (operatorOf(parent) === "+" || (operatorOf(parent) === "+=" && parent.right === node));
+  const isText = parent && (isAdded || (ts.isTemplateSpan(parent) && parent.expression === node) || (parent.arguments?.[0] === node && callAt(parent)?.name === "String"));
+  if (!isText || kindsOf(typeOf(node)).join() !== "Buffer" || isNodes(node)) return;
+  edits.insert(node.getStart(), "(");
+  edits.append(node.end, ").toString()");
+}
+
+export const FILE_FORMS = [urlAsPath, encodingAsOption, bufferAsText];

@@ -1,5 +1,7 @@
 // The functions of `node:fs` that take a callback. Each does its work at once, and calls back on a later turn.
 import * as fs from "node:fs";
+import { isAboutArgument, make, put, remove } from "./sync_files.mts";
+import type { Making, Removing, Writing } from "./sync_files.mts";
 
 declare function adapter_call_later(callback: () => void): void;
 
@@ -11,7 +13,7 @@ function attempt(work: () => void): Failure {
     work();
     return null;
   } catch (error) {
-    if (error instanceof Error) return error;
+    if (error instanceof Error && !isAboutArgument(error)) return error;
     throw error;
   }
 }
@@ -47,31 +49,24 @@ export function lstat(path: string, callback: StatsCallback): void { answer<fs.S
 export function realpath(path: string, callback: TextCallback): void { answer<string>("", () => fs.realpathSync(path), callback); }
 export function mkdtemp(prefix: string, callback: TextCallback): void { answer<string>("", () => fs.mkdtempSync(prefix), callback); }
 
-export function writeText(path: string, text: string, callback: Done): void { complete(() => { fs.writeFileSync(path, text); }, callback); }
-export function writeBytes(path: string, bytes: Uint8Array, callback: Done): void { complete(() => { fs.writeFileSync(path, bytes); }, callback); }
-export function writeTextAs(path: string, text: string, _encoding: string, callback: Done): void { writeText(path, text, callback); }
-export function appendText(path: string, text: string, callback: Done): void { complete(() => { fs.appendFileSync(path, text); }, callback); }
-export function appendTextAs(path: string, text: string, _encoding: string, callback: Done): void { appendText(path, text, callback); }
+export function writeFileWith(path: string, data: string | Uint8Array, options: Writing, callback: Done): void {
+  complete(() => { put(path, data, options, "w"); }, callback);
+}
+
+export function appendFileWith(path: string, data: string | Uint8Array, options: Writing, callback: Done): void {
+  complete(() => { put(path, data, options, "a"); }, callback);
+}
+
+export function writeFile(path: string, data: string | Uint8Array, callback: Done): void { writeFileWith(path, data, {}, callback); }
+export function appendFile(path: string, data: string | Uint8Array, callback: Done): void { appendFileWith(path, data, {}, callback); }
 export function copyFile(from: string, to: string, callback: Done): void { complete(() => { fs.copyFileSync(from, to); }, callback); }
+export function rename(from: string, to: string, callback: Done): void { complete(() => { fs.renameSync(from, to); }, callback); }
 export function chmod(path: string, mode: number, callback: Done): void { complete(() => { fs.chmodSync(path, mode); }, callback); }
 export function access(path: string, callback: Done): void { complete(() => { fs.accessSync(path); }, callback); }
 export function accessFor(path: string, mode: number, callback: Done): void { complete(() => { fs.accessSync(path, mode); }, callback); }
 export function unlink(path: string, callback: Done): void { complete(() => { fs.unlinkSync(path); }, callback); }
 export function rmdir(path: string, callback: Done): void { complete(() => { fs.rmdirSync(path); }, callback); }
-export function mkdir(path: string, callback: Done): void { complete(() => { fs.mkdirSync(path); }, callback); }
-export function rm(path: string, callback: Done): void { complete(() => { fs.rmSync(path); }, callback); }
-
-export function mkdirWith(path: string, options: { recursive?: boolean }, callback: Done): void {
-  if (options.recursive === true) complete(() => { fs.mkdirSync(path, { recursive: true }); }, callback);
-  else mkdir(path, callback);
-}
-
-export function rmWith(path: string, options: { recursive?: boolean; force?: boolean }, callback: Done): void {
-  const force = options.force === true;
-  complete(() => {
-    if (options.recursive === true && force) fs.rmSync(path, { recursive: true, force: true });
-    else if (options.recursive === true) fs.rmSync(path, { recursive: true });
-    else if (force) fs.rmSync(path, { force: true });
-    else fs.rmSync(path);
-  }, callback);
-}
+export function mkdirWith(path: string, options: Making, callback: Done): void { complete(() => { make(path, options, true); }, callback); }
+export function rmWith(path: string, options: Removing, callback: Done): void { complete(() => { remove(path, options, true); }, callback); }
+export function mkdir(path: string, callback: Done): void { mkdirWith(path, {}, callback); }
+export function rm(path: string, callback: Done): void { rmWith(path, {}, callback); }
