@@ -131,20 +131,26 @@ void __wrap_scr_fs_rmdir(ScrStr *path) {
 static void remove_tree_async(const char *path) {
   struct stat status;
   bool is_folder = lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
-  const char *call = is_folder ? "rmdir" : "unlink";
-  if ((is_folder ? rmdir : unlink)(path) == 0) return;
-  if (is_folder && (errno == ENOTEMPTY || errno == EEXIST || errno == EPERM)) {
+  int file_error = is_folder || unlink(path) == 0 ? 0 : errno, error = file_error;
+  const char *call = "unlink";
+  /* Node takes a file that it may not remove for a folder. */
+  if (is_folder || file_error == EPERM) {
+    error = rmdir(path) == 0 ? 0 : errno;
+    if (error == ENOTDIR) error = file_error;
+    else call = "rmdir";
+  }
+  if (strcmp(call, "rmdir") == 0 && (error == ENOTEMPTY || error == EEXIST || error == EPERM)) {
     ScrScandir *listing = list(path, true);
     for (int i = 0; listing && i < listing->count; i++) {
       char *child = adapter_format("%s/%s", path, listing->entries[i]->d_name);
       remove_tree_async(child);
       free(child);
     }
+    error = listing && rmdir(path) == 0 ? 0 : errno;
     if (!listing) call = "scandir";
     __wrap_scr_fs_scandir_free(listing);
-    if (listing && rmdir(path) == 0) return;
   }
-  if (errno != ENOENT && !(is_folder && errno == ENOTDIR) && !scr_exc_pending()) adapter_throw_system_error(errno, call, path, NULL);
+  if (error && error != ENOENT && !scr_exc_pending()) adapter_throw_system_error(error, call, path, NULL);
 }
 
 /* Stops at the first error, and returns it. */
