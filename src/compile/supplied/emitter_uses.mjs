@@ -45,6 +45,12 @@ function fitsAnyValue(name) {
   return ts.isTemplateSpan(parent) || ts.isTypeOfExpression(parent) || operatorOf(parent) === "instanceof";
 }
 
+/** The parameter of an `uncaughtException` listener, if it has no type and would do as `unknown`. @param {Node} listener @returns {Node | undefined} */
+export function untypedThrown(listener) {
+  const [thrown] = ts.isFunctionLike(listener) ? listener.parameters : [];
+  return thrown && !thrown.type && ts.isIdentifier(thrown.name) && referencesTo(thrown).every(fitsAnyValue) ? thrown : undefined;
+}
+
 export class EmitterUses {
   #edits;
   #emitter;
@@ -111,8 +117,8 @@ export class EmitterUses {
 
   /** Anything can be thrown. A listener that does not take it for an `Error` gets it as it is. @param {Node} listener */
   #widenThrown(listener) {
-    const [thrown] = ts.isFunctionLike(listener) ? listener.parameters : [];
-    if (!thrown || thrown.type || !ts.isIdentifier(thrown.name) || !referencesTo(thrown).every(fitsAnyValue)) return;
+    const thrown = untypedThrown(listener);
+    if (!thrown) return;
     const isBare = listener.getStart() === thrown.getStart() || /^async\s+\w/.test(listener.getText());
     this.#edits.replace(thrown, isBare ? `(${thrown.name.text}: unknown)` : `${thrown.name.text}: unknown`);
   }
