@@ -19,6 +19,20 @@ function settleLater(call) {
   Object.assign(call, later);
 }
 
+/** The adapter's checks of each argument, for calls after which compiled code looks for no exception. @type {[RegExp, string[]][]} */
+const CHECKS = [
+  [/^net\.listen/, ["adapter_checked_server", "adapter_checked_own_port"]],
+  [/^net\.connect(Cb)?$/, ["adapter_checked_peer_port"]],
+  [/^cp\.spawn(Opts)?$/, ["adapter_checked_file", "adapter_checked_arguments"]],
+];
+
+/** @param {Expression} call */
+function checkArguments({ fn, args, loc }) {
+  CHECKS.find(([name]) => name.test(fn))?.[1].forEach((check, index) => {
+    args[index] = callOfAdapter(check, [args[index]], args[index].type, loc);
+  });
+}
+
 /** A text that tells places apart, if `place` is one that can be read twice. @param {Expression} place @returns {string | undefined} */
 function keyOf(place) {
   if (place.kind === "varRef") return place.localId;
@@ -49,7 +63,7 @@ export function withSuppliedChecks(module) {
     for (const part of partsOf(body)) {
       if (part.kind === "tryCatch" && (async || generator)) skipHandlersIfAbandoned(part);
       if (part.kind === "libCall" && /^(fsp|fileHandle)\./.test(part.fn) && part.type.kind === "promise") settleLater(part);
-      if (part.kind === "libCall" && part.fn.startsWith("net.listen")) part.args[1] = callOfAdapter("adapter_checked_port", [part.args[1]], ir.F64, part.loc);
+      if (part.kind === "libCall") checkArguments(part);
       if (["assign", "fieldSet", "recordSet"].includes(part.kind) && part.value.kind === "strConcat") appendInPlace(part);
     }
   }

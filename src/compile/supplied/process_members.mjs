@@ -1,10 +1,11 @@
 // The rows of `members.mjs` for a process's own state: stdio, children, servers, timers and calls by name.
 /** @import { Use } from "../typed/names.mjs" */
 /** @import { Node } from "../typed/program.mjs" */
+/** @import { Form } from "./forms.mjs" */
 /** @import { Supply } from "./members.mjs" */
 import { ts } from "../scriptc/compiler.mjs";
 import { kindsOf } from "../typed/kinds.mjs";
-import { useAt } from "../typed/names.mjs";
+import { callAt, useAt } from "../typed/names.mjs";
 import { access, allCode, bare, checker, declarationOf, remembered, typeOf } from "../typed/program.mjs";
 import { byName } from "./calls_by_name.mjs";
 
@@ -18,6 +19,9 @@ function isPlainListening(use) {
   const [signature] = checker.getCallSignatures(typeOf(use.args[1]));
   return isStatement(use) && Boolean(signature) && kindsOf(checker.getReturnTypeOfSignature(signature)).join() === "undefined";
 }
+
+/** scriptc's `write` has no result, and refuses what may be an item of a list. @param {Use} use */
+const isPlainWriting = (use) => isStatement(use) && !ts.isIdentifier(use.args[0]) && !ts.isElementAccessExpression(use.args[0]);
 
 /** @type {() => Use[]} */
 const uses = remembered(() => allCode().flatMap((node) => (access(node) && useAt(node)) || []));
@@ -82,6 +86,12 @@ export function timerTypesIn(file) {
   return types;
 }
 
+/** scriptc cannot cast an address to a type with only some of its fields. @type {Form} */
+export function castAddress(node, edits) {
+  const isAddress = ts.isAsExpression(node) && callAt(bare(node.expression))?.name.endsWith("Server.address");
+  if (isAddress && kindsOf(typeOf(node)).join() === "record") edits.replace(node.type, 'import("node:net").AddressInfo');
+}
+
 const UTF8 = '"utf8"|"utf-8"';
 
 /** @type {Row[]} */
@@ -114,8 +124,8 @@ export const PROCESS_MEMBERS = [
   ["Server.address()", { by: "servers.address" }],
   ["http.Server.address()", { by: "servers.address" }],
   ["http.createServer(_, _?)", withOptions("servers.withLimits", ["connectionsCheckingInterval", "headersTimeout", "requestTimeout", "keepAliveTimeout"])],
-  ["Socket.write(string|Buffer|Uint8Array)", { by: "servers.writeToSocket", unless: isStatement }],
-  ["ServerResponse.write(string|Buffer|Uint8Array)", { by: "servers.writeToResponse", unless: isStatement }],
+  ["Socket.write(string|Buffer|Uint8Array)", { by: "servers.writeToSocket", unless: isPlainWriting }],
+  ["ServerResponse.write(string|Buffer|Uint8Array)", { by: "servers.writeToResponse", unless: isPlainWriting }],
   ['Socket.on("data", function)', { by: "servers.onSocketText", unless: isNotDecoded }],
   ['IncomingMessage.on("data", function)', { by: "servers.onMessageText", unless: isNotDecoded }],
   ...listening("Socket", "drain", "servers", "SocketDrain"),

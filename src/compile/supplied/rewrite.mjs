@@ -15,7 +15,7 @@ import { FILE_FORMS } from "./file_members.mjs";
 import { FORMS } from "./forms.mjs";
 import { MEMBERS } from "./members.mjs";
 import { followBundle } from "./own_paths.mjs";
-import { keepsTimers, timerTypesIn } from "./process_members.mjs";
+import { castAddress, keepsTimers, timerTypesIn } from "./process_members.mjs";
 import { PROCESS, spellOut } from "./process_names.mjs";
 
 /** The statement that gives `file` a helper. @param {Node} file @param {Helper} helper */
@@ -72,7 +72,7 @@ export function rewrite(file) {
     return helpers.get(name) ?? /** @type {Helper} */ (helpers.set(name, new Helper(module, file.text, exported)).get(name));
   };
   for (const node of code) {
-    for (const form of [...FORMS, ...FILE_FORMS]) form(node, edits, (name) => helper(name).name);
+    for (const form of [...FORMS, ...FILE_FORMS, castAddress]) form(node, edits, (name) => helper(name).name);
     // A call is met before its parts, so that what is put around them nests.
     const use = isCall(node) ? callAt(node) : useAt(node);
     const supply = isCall(node) || !isCall(use?.node ?? node) ? supplyFor(use) : undefined;

@@ -8,6 +8,9 @@
 
 #include "adapter.h"
 
+#define WRITE_AFTER_END "write after end"
+#define WRITE_AFTER_PEERS_END "This socket has been ended by the other party"
+
 #undef fprintf
 #define fprintf(stream, format, message) adapter_raise_error_event(message)
 #define _Exit(status) return

@@ -9,6 +9,7 @@
 #include "error_events.h"
 #include "executables.h"
 #include "holders.h"
+#include "node_errors.h"
 #include "shared_process.h"
 
 static void report_exit(void *pid, int32_t code, int32_t signal);
@@ -166,6 +167,31 @@ void adapter_child_stream_destroy(ScrChildStream *stream) {
   scr_child_stream_release(stream);
 }
 
+/* A socket's errors come this way too. The runtime takes the code from the message, and these two name none. */
+void __wrap_scr_child_err_thunk_error(ScrClosure *listener, ScrStr *message) {
+  const char *known = scr_child_err_code;
+  if (strcmp(message->data, WRITE_AFTER_END) == 0) scr_child_err_code = "ERR_STREAM_WRITE_AFTER_END";
+  if (strcmp(message->data, WRITE_AFTER_PEERS_END) == 0) scr_child_err_code = "EPIPE";
+  scr_child_err_thunk_error(listener, message);
+  scr_child_err_code = known;
+}
+
+ScrStr *adapter_checked_file(ScrStr *file) {
+  if (file->len == 0) adapter_throw(SCR_ERR_TYPE, "ERR_INVALID_ARG_VALUE", "The argument 'file' cannot be empty. Received ''");
+  return file->len > 0 && adapter_has_no_nul(file, "file") ? scr_str_retain(file) : NULL;
+}
+
+ScrArr *adapter_checked_arguments(ScrArr *arguments) {
+  for (size_t i = 0; i < arguments->len && !scr_exc_pending(); i++) {
+    char name[32];
+    snprintf(name, sizeof name, "args[%zu]", i);
+    ScrStr *argument = scr_arr_get_ref(arguments, (double)i);
+    adapter_has_no_nul(argument, name);
+    scr_str_release(argument);
+  }
+  return scr_exc_pending() ? NULL : scr_arr_retain(arguments);
+}
+
 /* `signalCode`, or an empty string. */
 ScrStr *adapter_child_signal(const ScrChild *child) {
   const char *name = child->exit_signal ? child->exit_signal : "";
@@ -200,8 +226,12 @@ static void report_exit(void *pid, int32_t code, int32_t signal) {
   child->has_code = !child->exit_signal;
   child->code = code < 0 ? 0 : code;
   reading = IS_EMPTY;
-  scr_child_settle(child);
+  scr_child_settle(scr_child_retain(child));
   reading = UNLIMITED;
+  /* As in Node, output that has no listener by now is read and dropped. */
+  scr_child_stream_close_wait(child->out_stream);
+  scr_child_stream_close_wait(child->err_stream);
+  scr_child_release(child);
   adapter_leave_turn();
 }
 

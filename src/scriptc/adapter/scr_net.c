@@ -9,6 +9,7 @@
 #include "adapter.h"
 #include "error_events.h"
 #include "holders.h"
+#include "node_errors.h"
 #include "sockets.h"
 
 static bool is_out_of_descriptors(void) { return errno == EMFILE || errno == ENFILE; }
@@ -204,14 +205,45 @@ static void started_listening(ScrNetServer *server, const ScrStr *host) {
   procstate_next_tick(host && host->len > 0 ? after_lookup : emit_server_events, scr_net_server_retain(server));
 }
 
-/* Compiled code looks for no exception after `listen`, so it calls this first. */
-double adapter_checked_port(double port) {
+static double checked_port(double port, const char *name) {
   if (port >= 0 && port < 65536 && port == (int)port) return port;
-  char number[32], message[128];
+  char number[32];
   number[scr_f64_to_str(port, number)] = '\0';
-  snprintf(message, sizeof message, "options.port should be >= 0 and < 65536. Received type number (%s).", number);
-  scr_throw_error_msg_code(SCR_ERR_RANGE, message, strlen(message), "ERR_SOCKET_BAD_PORT");
+  adapter_throw(SCR_ERR_RANGE, "ERR_SOCKET_BAD_PORT", "%s should be >= 0 and < 65536. Received type number (%s).", name, number);
   return 0;
+}
+
+/* Compiled code looks for no exception after `listen` or `connect`, so it calls these first. */
+double adapter_checked_own_port(double port) { return checked_port(port, "options.port"); }
+double adapter_checked_peer_port(double port) { return checked_port(port, "Port"); }
+
+ScrNetServer *adapter_checked_server(ScrNetServer *server) {
+  if (!server->listening || server->closing) return scr_net_server_retain(server);
+  adapter_throw(SCR_ERR_ERROR, "ERR_SERVER_ALREADY_LISTEN", "Listen method has been called more than once without closing.");
+  return NULL;
+}
+
+/* The runtime drops what is written after `end`. */
+static bool refuses_writing(ScrNetSocket *socket) {
+  if (!socket->wr_ending || is_gone(socket)) return false;
+  const char *message = socket->rd_eof ? WRITE_AFTER_PEERS_END : WRITE_AFTER_END;
+  if (!socket->pending_err) socket->pending_err = scr_str_new(message, strlen(message));
+  socket->had_error = true;
+  list_again(socket->fd);
+  scr_net_sock_destroy(socket);
+  return true;
+}
+
+void __wrap_scr_net_sock_write_str(ScrNetSocket *socket, ScrStr *text) {
+  if (!refuses_writing(socket)) scr_net_sock_write_str(socket, text);
+}
+
+void __wrap_scr_net_sock_write_bytes(ScrNetSocket *socket, ScrBytes *bytes) {
+  if (!refuses_writing(socket)) scr_net_sock_write_bytes(socket, bytes);
+}
+
+void __wrap_scr_net_sock_end_str(ScrNetSocket *socket, ScrStr *text) {
+  if (!refuses_writing(socket)) scr_net_sock_end_str(socket, text);
 }
 
 void __wrap_scr_net_listen(ScrNetServer *server, double port, ScrClosure *callback) {
