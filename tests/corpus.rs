@@ -7,6 +7,7 @@ mod support;
 use std::process::Command;
 
 use procstate::internal::Installation;
+use serde_json::{Value, json};
 use support::{Run, corpus, procstate};
 
 fn check(folders: &[&str]) -> Command {
@@ -34,7 +35,17 @@ fn agrees_on_another_release(version: &str, share: &str) {
 
 #[test]
 fn every_case_agrees_with_node() {
-    all_agree(&mut check(&[""]), &support::installation().version);
+    let report = check(&[""]).arg("--json").run().json();
+    let cases = report["cases"].as_array().unwrap();
+    let is_wrong = |case: &&Value| {
+        let must_compile = ["/exact/", "/stays-compiled/"]
+            .iter()
+            .any(|folder| case["path"].as_str().unwrap().contains(folder));
+        !["match", "known-divergence"].contains(&case["verdict"].as_str().unwrap())
+            || (must_compile && case["place"]["kind"] != "compiled")
+    };
+    let wrong: Value = cases.iter().filter(is_wrong).cloned().collect();
+    assert!(cases.len() > 400 && wrong == json!([]), "{wrong:#}");
 }
 
 #[test]

@@ -144,7 +144,7 @@ impl Scriptc {
         replace(&asked, question.to_string().as_bytes())?;
 
         let mut node = Command::new(&self.node);
-        node.arg(scripts()?.join("compile/scriptc/main.mjs")).stdin(File::open(asked)?);
+        node.arg("--no-warnings").arg(scripts()?.join("compile/scriptc/main.mjs")).stdin(File::open(asked)?);
         node.env("NODE_COMPILE_CACHE", cache_dir()?.join("compiled-compiler"));
         node.env_remove("SCRIPTC_TARGET").env_remove("NODE_OPTIONS");
         let output = node.output().context("cannot start scriptc")?;

@@ -1,4 +1,5 @@
 // Nothing here is asynchronous to the compiler, and yet the module's variables are needed later.
+// procstate: compiled it tests the adapter's calls into Node
 import { js, show } from "kit";
 
 const names: any = js("new Set(['kept'])");

@@ -47,7 +47,7 @@ function inexactness(part, types, own) {
   // A call by name copies its arguments in Node too.
   const isTakenAsData = () => Boolean(takerAt(loc)?.startsWith("#island."));
   if (kind === "runtimeFence") return part.code === UNREACHABLE ? undefined : `what scriptc leaves to fail at run time is not exact: ${part.message}`;
-  if (kind === "throw" && value.type.kind === "union") return "throwing a value of several types is not exact when compiled";
+  if (kind === "throw" && ["dyn", "union"].includes(value.type.kind)) return "throwing a value whose type is not known is not exact when compiled";
   if (kind === "dynFrom") return isPlain(value.type) || (value.type.kind === "func" && takerAt(loc)) || isTakenAsData() ? undefined : COPIED;
   if (kind === "dynCheck") return isPlain(part.type) || isTakenAsData() || takerAt(loc) === "ours" ? undefined : COPIED;
   if (kind !== "call" || own.has(callee)) return undefined;

@@ -77,6 +77,7 @@ function checkUse(node) {
   const found = useAt(node);
   if (!found || (found.receiver && isNodes(found.receiver)) || isCovered(found)) return undefined;
   const use = typed(found);
+  if (use.name.startsWith("dictionary.")) return { what: node.getText(), why: "the key may be missing" };
   const what = use.receiver ? access(node)?.name ?? use.name : `${use.form === "new" ? "new " : ""}${use.name}`;
   const rows = USES.matching(use);
   if (rows.length === 0) return { what: USES.named(use).length > 0 ? `${what} with these arguments` : `${use.form === "write" ? "setting " : ""}${what}` };
@@ -97,6 +98,7 @@ function checkBorder(node) {
 
 /** What is not exact, in the order of the source, and the entries of the list that the rest uses. */
 export function checkSource() {
+  met.clear();
   /** @type {Complaint[]} */
   const complaints = allCode().flatMap((node) => {
     const { what, why, node: place = node } = checkUse(node) ?? checkSyntax(node) ?? checkOperator(node) ?? checkBorder(node) ?? {};

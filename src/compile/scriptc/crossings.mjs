@@ -2,8 +2,9 @@
 /** @import { Expression } from "./compiler.mjs" */
 /** @import { Node } from "../typed/program.mjs" */
 import { stripTypeScriptTypes } from "node:module";
-import { bare, functionOf, hasModifier, remembered } from "../typed/program.mjs";
-import { ir, ts } from "./compiler.mjs";
+import { goesToNode } from "../typed/border.mjs";
+import { functionOf, hasModifier, remembered } from "../typed/program.mjs";
+import { ir, locOf, ts } from "./compiler.mjs";
 import { converted, helperCall, operation, stringLiteral } from "./intermediate.mjs";
 
 /** As Node runs it, with spaces in the place of types. */
@@ -19,27 +20,24 @@ function described(crossed, written) {
   return helperCall("describeFunction", [marked, ...[name, source].map((text) => converted("jsMarshal", stringLiteral(text, loc), ir.JSVAL))], loc);
 }
 
-/** scriptc would send a literal as JSON, in the order of its type and with no NaN or undefined.
- * @type {(lowerer: any, literal: Expression, node: Node) => Expression | undefined} */
-function builtInNode(lowerer, { kind, elems, fields, spreads, loc }, node) {
-  /** @type {(part: Expression, written: Node) => Expression} */
-  const cross = (part, written) => lowerer.jsvalIn(part.kind === "unionWrap" ? part.value : part, written);
-  if (kind === "arrayLit" && ts.isArrayLiteralExpression(node) && !spreads?.length) {
-    return operation("arrLit", elems.map((/** @type {Expression} */ item, /** @type {number} */ index) => cross(item, node.elements[index])), loc);
-  }
-  if (kind !== "recordLit" || !(ts.isObjectLiteralExpression(node) || ts.isArrayLiteralExpression(node))) return undefined;
-  const valueOf = (/** @type {string} */ key) => fields.find((/** @type {{ name: string }} */ { name }) => name === key)?.value;
-  /** @type {[string, Node][]} */
-  const parts = node.elements?.map((/** @type {Node} */ item, /** @type {number} */ index) => [`${index}`, item])
-    ?? node.properties.map((/** @type {Node} */ each) => [each.name?.text, each.initializer ?? (each.body ? each : each.name)]);
-  if (!parts.every(([key]) => valueOf(key))) return undefined;
-  const keyed = (/** @type {string} */ key) => (node.elements ? [] : [converted("jsMarshal", stringLiteral(key, loc), ir.JSVAL)]);
-  return operation(node.elements ? "arrLit" : "objLit", parts.flatMap(([key, written]) => [...keyed(key), cross(valueOf(key), written)]), loc);
+/** Has Node make a literal that goes to it. scriptc would send JSON, in the order of its type and with no NaN or undefined.
+ * @type {(lowerer: any, node: Node) => Expression | undefined} */
+export function literalInNode(lowerer, node) {
+  const parts = ts.isArrayLiteralExpression(node) ? node.elements : ts.isObjectLiteralExpression(node) && node.properties;
+  const isPlain = (/** @type {Node} */ part) => (node.elements ? !ts.isSpreadElement(part) && !ts.isOmittedExpression(part) : part.name?.text && !part.body);
+  if (!parts || !parts.every(isPlain) || !goesToNode(node)) return undefined;
+  const loc = locOf(node);
+  /** @param {Node} part @returns {Expression[]} */
+  const crossed = (part) => {
+    if (node.elements) return [lowerer.jsvalIn(lowerer.lowerExpr(part), part)];
+    const value = part.initializer ? lowerer.lowerExpr(part.initializer) : lowerer.lowerShorthandValue(part);
+    return [converted("jsMarshal", stringLiteral(part.name.text, loc), ir.JSVAL), lowerer.jsvalIn(value, part.initializer ?? part.name)];
+  };
+  return operation(node.elements ? "arrLit" : "objLit", [...parts].flatMap(crossed), loc);
 }
 
 /** @type {(lowerer: any, own: (value: Expression, node: Node) => Expression, value: Expression, node: Node | undefined) => Expression} */
-export function givenToNode(lowerer, own, value, node) {
-  const crossed = (node && builtInNode(lowerer, value, bare(node))) ?? own(value, node);
+export function givenToNode(_lowerer, own, value, node) {
   const written = node && value.type.kind === "func" ? functionOf(node) : undefined;
-  return written ? described(crossed, written) : crossed;
+  return written ? described(own(value, node), written) : own(value, node);
 }

@@ -6,7 +6,7 @@ import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { isNativeCall, nativeCall, nativeCallInC } from "../supplied/native_calls.mjs";
 import { load, Lowerer, ts } from "./compiler.mjs";
-import { givenToNode } from "./crossings.mjs";
+import { givenToNode, literalInNode } from "./crossings.mjs";
 import { importedSymbol, keyOf } from "./imports.mjs";
 import { asJson } from "./json_arguments.mjs";
 import { LANGUAGES, tracked, writeWithSite } from "./source_lines.mjs";
@@ -61,8 +61,12 @@ const PATCHES = [
     run: (lowerer, own, value, expected) => asJson(lowerer, value, expected) ?? own(value, expected),
   },
   {
-    on: Lowerer, method: "jsvalIn", why: "a literal would go to Node as JSON, and a function without its name and source",
+    on: Lowerer, method: "jsvalIn", why: "a function would go to Node without its name and source",
     run: givenToNode,
+  },
+  {
+    on: Lowerer, method: "lowerExpr", why: "a literal would go to Node as JSON",
+    run: (lowerer, own, node) => literalInNode(lowerer, node) ?? own(node),
   },
   { on: LlEmitter, method: "emitExpr", why: "traces name the lines of compiled code", run: (_, own, expression) => tracked(own, expression) },
   { on: BlockBuilder, method: "line", why: "the same", run: (_, own, text) => writeWithSite(LANGUAGES.llvm, own, text) },
