@@ -36,12 +36,12 @@ cases! {
     fn third_the_request_that_loads_node_owns_its_own_work_and_no_earlier_timer() {
         let (remote, (done, finished)) = (Remote::start()?, std::sync::mpsc::channel());
         remote.run(|process| {
-            let timer = process.set_interval(ms(5), move || {
+            process.set_interval(ms(5), move || {
                 let busy = "if (globalThis.isDue) { isDue = false; for (const end = Date.now() + 300; Date.now() < end;); return 1; }";
                 let result = process.island().is_loaded().then(|| js(busy).map_err(drop));
                 _ = result.filter(|result| *result != Ok(().into())).map(|result| done.send(result));
             });
-            Ok(drop(timer))
+            Ok(())
         }).wait()?;
         let loading = remote.with_time_limit(ms(2000)).run_async(|_| async {
             js("new Promise((go) => globalThis.go = go).then(() => { for (;;); })")?;
