@@ -8,7 +8,7 @@ const { request } = require('./tools.cjs');
 const PARAMETERS = ['exports', 'require', 'module', '__filename', '__dirname'];
 
 /** V8 would compile a function at its first call. In a larger module, too many are never called for that to be saved. */
-const WHOLE_UP_TO = 64 * 1024;
+const WHOLE_UP_TO = 256 * 1024;
 
 /** @type {<Result>(source: string, compile: () => Result) => Result} */
 function withFunctions(source, compile) {
