@@ -12,6 +12,7 @@ mod case_results;
 mod case_steps;
 mod check_cleanup;
 mod check_inputs;
+mod check_places;
 mod check_reports;
 mod check_runtimes;
 mod check_verdicts;
