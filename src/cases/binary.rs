@@ -1,6 +1,6 @@
 //! TypeScript programs as cases, for `check` and `explain`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -11,12 +11,8 @@ use crate::cases::runner::{End, Invocation, Runner};
 const NAME: &str = "program";
 const BUILD_TIME_LIMIT: Duration = Duration::from_secs(600);
 
-/// Builds `file` in the folder `scratch`. The program's own folder is not written to.
-pub fn binary(file: &Path, runner: &Runner, scratch: &Path) -> Result<PathBuf> {
-    Ok(build(&[], file, runner, scratch)?.program)
-}
-
-/// As [`binary`] with these flags of `procstate build`, ready to start and with the place where it runs.
+/// Builds `file` in the folder `scratch`, with these flags of `procstate build`.
+/// The program's own folder is not written to.
 pub fn build(flags: &[&str], file: &Path, runner: &Runner, scratch: &Path) -> Result<Invocation> {
     let binary = scratch.join(NAME);
     // As a process of the runner's, the compiler and its temporary files do not outlive Ctrl-C.

@@ -49,7 +49,7 @@ pub fn capture<T>(
         terminal: run.terminal_state()?.filter(|_| looks_at_remains),
         left_running: if has_remains { descendants::names(run.supervisor()) } else { Vec::new() },
         stuck,
-        record,
+        record: Box::new(record),
     };
     let examined = examine(&outcome)?;
     Ok((outcome, examined))

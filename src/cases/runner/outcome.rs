@@ -110,7 +110,7 @@ pub struct Outcome {
     /// The names of the descendants that outlived a run with a script.
     pub left_running: Vec<String>,
     pub stuck: Option<Stuck>,
-    pub record: Record,
+    pub record: Box<Record>,
 }
 
 impl Outcome {
