@@ -4,7 +4,7 @@ import { ir } from "./compiler.mjs";
 import { partsOf, Types } from "./intermediate.mjs";
 
 /** The runtime's functions that the adapter leaves as they are. */
-const SELF_CONTAINED = /^(bigint|buffer|date|dyn|error|insp|json|math|num|number|path|str|string)\.|^process\.(arch|cwd|envGet|pid|platform)$/;
+const SELF_CONTAINED = /^(bigint|buffer|date|dyn|error|insp|json|math|num|number|path|str|string)\.|^process\.(arch|pid|platform)$/;
 const NEEDS_LOOP = /^(await|ffiCall|js|newPromise|promise|yield)/;
 const LOOPS = ["doWhile", "for", "forOf", "while"];
 
