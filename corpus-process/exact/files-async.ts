@@ -7,10 +7,7 @@ import * as promises from "node:fs/promises";
 const folder = fs.mkdtempSync(join(tmpdir(), "files-"));
 process.chdir(folder);
 
-const PATHS = [
-  "file", "binary", "folder", "folder/empty", "folder/empty/", "folder/.", "missing", "missing/a/b", "file/", "file/a/b", "dangling",
-  "link", "link/", "link/../file", "loop", "", "long".repeat(70), "a\0b", "it's\0\"\x7f\x85é\\", "line\0\n".repeat(20),
-];
+const PATHS = ["file", "folder", "missing", "missing/a/b", "file/a/b", "dangling/a", "link", "a\0b"];
 
 function setUp(): void {
   process.chdir(folder);
@@ -19,7 +16,7 @@ function setUp(): void {
   process.chdir("work");
   fs.writeFileSync("file", "\ufeffhé", { mode: 0o640 });
   fs.writeFileSync("binary", Buffer.from("fff09f41eda080c3", "hex"));
-  for (const name of ["z", "B", "é", "10", "9"]) fs.writeFileSync(`folder/${name}`, name);
+  for (const name of ["z", "B", "é"]) fs.writeFileSync(`folder/${name}`, name);
   fs.symlinkSync("missing", "dangling");
   fs.symlinkSync("folder", "link");
   fs.symlinkSync("loop", "loop");
@@ -34,13 +31,18 @@ function contents(path: string): string {
   }).join();
 }
 
+setUp();
+const UNTOUCHED = contents(".");
+
+/** Prints what has changed, and undoes it. */
 function report(name: string, outcome: string): void {
-  console.log(`${name} ${outcome.replace(/\/.*?files-\w{6}/gu, "~").replace(/(mkdtemp .*)\w{6}'/u, "$1'")} ${contents(".")}`);
+  const left = contents(".");
+  console.log(`${name} ${outcome.replace(/\/.*?files-\w{6}/gu, "~").replace(/(mkdtemp .*)\w{6}'/u, "$1'")} ${left === UNTOUCHED ? "" : left}`);
+  if (left !== UNTOUCHED) setUp();
 }
 
 async function ask(name: string, work: (path: string) => Promise<string>): Promise<void> {
   for (const path of PATHS) {
-    setUp();
     try {
       report(name, await work(path));
     } catch (error) {

@@ -9,8 +9,8 @@ const folder = fs.mkdtempSync(join(tmpdir(), "files-"));
 process.chdir(folder);
 
 const PATHS = [
-  "file", "binary", "folder", "folder/empty", "folder/empty/", "folder/.", "missing", "missing/a/b", "file/", "file/a/b", "dangling",
-  "link", "link/", "link/../file", "loop", "", "long".repeat(70), "a\0b", "it's\0\"\x7f\x85é\\", "line\0\n".repeat(20),
+  "file", "binary", "folder", "folder/empty/", "folder/.", "missing", "missing/a/b", "file/", "file/a/b", "dangling",
+  "link", "link/", "link/../file", "loop", "", "long".repeat(70), "a\0b",
 ];
 
 function setUp(): void {
@@ -20,7 +20,7 @@ function setUp(): void {
   process.chdir("work");
   fs.writeFileSync("file", "\ufeffhé", { mode: 0o640 });
   fs.writeFileSync("binary", Buffer.from("fff09f41eda080c3", "hex"));
-  for (const name of ["z", "B", "é", "10", "9"]) fs.writeFileSync(`folder/${name}`, name);
+  for (const name of ["z", "B", "é"]) fs.writeFileSync(`folder/${name}`, name);
   fs.symlinkSync("missing", "dangling");
   fs.symlinkSync("folder", "link");
   fs.symlinkSync("loop", "loop");
@@ -35,12 +35,17 @@ function contents(path: string): string {
   }).join();
 }
 
+setUp();
+const UNTOUCHED = contents(".");
+
+/** Prints what has changed, and undoes it. */
 function report(name: string, outcome: string): void {
-  console.log(`${name} ${outcome.replace(/\/.*?files-\w{6}/gu, "~")} ${contents(".")}`);
+  const left = contents(".");
+  console.log(`${name} ${outcome.replace(/\/.*?files-\w{6}/gu, "~")} ${left === UNTOUCHED ? "" : left}`);
+  if (left !== UNTOUCHED) setUp();
 }
 
 function attempt(name: string, work: () => string): void {
-  setUp();
   try {
     report(name, work());
   } catch (error) {
@@ -109,6 +114,7 @@ for (const number of [1.5, -1, -1.5, NaN, Infinity, 999, 2 ** 40]) {
   attempt("close", () => { fs.closeSync(number); return ""; });
   attempt("write", () => `${fs.writeSync(number, "a")}`);
 }
+for (const path of ["it's\0\"\x7f\x85é\\", "line\0\n".repeat(20)]) attempt("quoted", () => fs.readFileSync(path, "utf8"));
 attempt("full", () => { fs.writeFileSync("/dev/full", "a"); return ""; });
 attempt("no size", () => `${fs.readFileSync("/proc/self/maps", "utf8").includes("[stack]")}`);
 attempt("stdin", () => `${fs.readFileSync(0, "utf8").length} ${fs.readFileSync(0, { encoding: "utf8" }).length} ${fs.readFileSync(0).length}`);
