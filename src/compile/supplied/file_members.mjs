@@ -9,6 +9,7 @@ import { isOfKind, kindsOf } from "../typed/kinds.mjs";
 import { integerOf, literalsOf } from "../typed/literals.mjs";
 import { callAt, pathOf } from "../typed/names.mjs";
 import { access, operatorOf, typeOf, whole } from "../typed/program.mjs";
+import { Signatures } from "../typed/signatures.mjs";
 
 /** @typedef {[string, Supply]} Row */
 
@@ -129,6 +130,8 @@ export const FILE_MEMBERS = [
   ["url.fileURLToPath(URL)", { by: "urls.pathOf", unless: ({ node }) => /\bfork\(/.test(node.getSourceFile().text) }],
 ];
 
+const SUPPLIED = new Signatures(FILE_MEMBERS);
+
 /** The name of the function of `node:fs` that `node` is an argument of. @param {Node} node */
 function fileCallTaking(node) {
   const call = node.parent?.arguments?.includes(node) ? callAt(node.parent) : undefined;
@@ -160,4 +163,15 @@ function bufferAsText(node, edits) {
   edits.append(node.end, ").toString()");
 }
 
-export const FILE_FORMS = [urlAsPath, encodingAsOption, bufferAsText];
+/** scriptc gives `{ ...process.env, NAME: value }` a type of its own, which it would have to convert. @type {Form} */
+function addedVariables(node, edits, helper) {
+  const [first, second] = ts.isObjectLiteralExpression(node) && node.parent.name?.text === "env" ? node.properties : [];
+  if (!second || !ts.isSpreadAssignment(first) || pathOf(first.expression) !== "process.env") return;
+  const call = callAt(node.parent.parent.parent);
+  if (!call || !/^child_process\.\w+Sync$/.test(call.name) || !SUPPLIED.matching(call).length) return;
+  edits.insert(node.getStart(), `${helper("sync_children.overOwn")}(`);
+  edits.replaceRange(first.pos, second.pos, "");
+  edits.append(node.end, ")");
+}
+
+export const FILE_FORMS = [urlAsPath, encodingAsOption, bufferAsText, addedVariables];

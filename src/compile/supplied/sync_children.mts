@@ -44,6 +44,13 @@ function variablesOf(env: NodeJS.ProcessEnv): string[] {
   return variables;
 }
 
+/** `{ ...process.env, ...added }` */
+export function overOwn(added: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const all: NodeJS.ProcessEnv = { ...process.env };
+  for (const [name, value] of Object.entries(added)) all[name] = value;
+  return all;
+}
+
 function lettersOf(stdio: string | string[]): string {
   const modes: string[] = typeof stdio === "string" ? [stdio, stdio, stdio] : stdio;
   let letters = "";
