@@ -58,6 +58,7 @@ SocketNotes *adapter_notes_of(const ScrNetSocket *socket) { return socket && soc
 
 /* The descriptor is about to be closed. */
 static void forget_notes(int descriptor) {
+  if ((size_t)descriptor >= noted_descriptors) return;
   list_again(descriptor);
   SocketNotes notes = *notes_of(descriptor);
   *notes_of(descriptor) = (SocketNotes){0};
