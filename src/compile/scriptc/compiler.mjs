@@ -16,8 +16,15 @@ export const load = (file) => import(pathToFileURL(join(request.compiler, "dist"
 /** TypeScript's syntax and checker. */
 export const ts = await load("frontend/ts7/adapter.js");
 
-/** These are there once `loadLowering` has run. @type {any} */
-export let checkPreflight, ir, loadProgram, locOf, Lowerer, lowerToIr, renderDiagnostics, validateModule;
+// These are there once `loadLowering` has run.
+/** @type {any} */ export let checkPreflight;
+/** @type {any} */ export let ir;
+/** @type {any} */ export let loadProgram;
+/** @type {any} */ export let locOf;
+/** @type {any} */ export let Lowerer;
+/** @type {any} */ export let lowerToIr;
+/** @type {any} */ export let renderDiagnostics;
+/** @type {any} */ export let validateModule;
 
 /** The rest of the compiler takes longer to load than a program takes to check, and most that fail never need it. */
 export async function loadLowering() {

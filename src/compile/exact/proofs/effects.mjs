@@ -122,7 +122,7 @@ export const shorteningsOf = (list) => [...changesOf(list), ...callsOnItsLike(li
 /** The code that may run after `start` has ended and before `end` has. @type {(start: Node, end: Node) => Node[]} */
 function between(start, end) {
   let scope = end;
-  /** A loop that does not hold `start` may have gone round many times. */
+  /** A loop that does not hold `start` may have gone round many times. @type {Node | undefined} */
   let loop;
   for (; !contains(scope, start); scope = scope.parent) if (isLoop(scope)) loop = scope;
   if (ts.isForStatement(scope) && contains(scope.initializer ?? end, start) && !contains(end, start)) loop = scope;
