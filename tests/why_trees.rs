@@ -272,6 +272,24 @@ fn each_node_has_its_own_options_and_the_json_has_the_tree() {
 }
 
 #[test]
+fn a_programs_own_preloads_all_run() {
+    let scratch = with_file("first.js", "console.log('first')");
+    scratch.write("second.js", "console.log('second', process._preload_modules.length)");
+    let mut command = why(scratch.path(), &["node", "-r", "./second.js", "-e", "0"]);
+    assert_eq!(command.env("NODE_OPTIONS", "--require ./first.js").run().stdout, "first\nsecond 2\n");
+}
+
+#[test]
+fn a_stopped_process_looks_stopped_and_is_followed_again_when_it_goes_on() {
+    let script = "(until grep -q '^State:.T' /proc/$$/status; do :; done; kill -CONT $$) & kill -STOP $$
+        until grep -q '^TracerPid:.[1-9]' /proc/$$/status; do :; done; node -e 'process.exit(3)'; exit $?";
+    opens_with(
+        &why(Scratch::new().path(), &["sh", "-c", script]).run(),
+        &["exited with 3: [eval]:1 called process.exit"],
+    );
+}
+
+#[test]
 fn a_node_that_cannot_take_the_observer_runs_all_the_same_and_the_report_says_so() {
     let scratch = with_file("app.js", "console.log('ran')");
     let ran = why(scratch.path(), &["node", "--permission", "app.js"]).run();

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::c_int;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use nix::sys::ptrace::{self, Options};
@@ -21,6 +21,8 @@ use super::{injection, kernel, names};
 /// Beyond this many members, those that ended well and had no part in a signal are forgotten.
 const MEMBERS: usize = 5000;
 const ARRIVALS: usize = 32;
+/// How often to look whether a stopped process runs again.
+const WHILE_STOPPED: Duration = Duration::from_millis(1);
 const AT_SYSTEM_CALL: c_int = libc::SIGTRAP | 0x80;
 /// Signals that are news, and ask nothing of a process.
 const NOTICES: [c_int; 5] = [libc::SIGCHLD, libc::SIGCONT, libc::SIGPROF, libc::SIGURG, libc::SIGWINCH];
@@ -51,6 +53,8 @@ pub struct Tracer<'a> {
     /// New threads that stopped before their parent told of them.
     early: HashSet<u32>,
     muted: HashSet<u32>,
+    /// Threads that SIGSTOP has stopped. Traced, they would not look so to a program that waits to see it.
+    released: Vec<u32>,
     is_node: HashMap<PathBuf, bool>,
     /// Members that have sent a signal or started a child, to which others refer.
     referred_to: HashSet<Id>,
@@ -73,16 +77,15 @@ pub fn seize(pid: u32) -> io::Result<()> {
 }
 
 /// The next thread of ours that has stopped or ended, and its status.
-fn wait() -> Option<(u32, c_int)> {
+fn wait(may_block: bool) -> Option<(u32, c_int)> {
+    // The second flag leaves the children of our other threads alone.
+    let flags = libc::__WALL | libc::__WNOTHREAD | if may_block { 0 } else { libc::WNOHANG };
     let mut status = 0;
     loop {
-        // SAFETY: `status` is valid to write. The last flag leaves the children of our other threads alone.
-        let thread = unsafe { libc::waitpid(-1, &raw mut status, libc::__WALL | libc::__WNOTHREAD) };
-        if thread > 0 {
-            return Some((thread.cast_unsigned(), status));
-        }
-        if io::Error::last_os_error().kind() != io::ErrorKind::Interrupted {
-            return None;
+        // SAFETY: `status` is valid to write.
+        let thread = unsafe { libc::waitpid(-1, &raw mut status, flags) };
+        if thread >= 0 || io::Error::last_os_error().kind() != io::ErrorKind::Interrupted {
+            return (thread > 0).then_some((thread.cast_unsigned(), status));
         }
     }
 }
@@ -116,10 +119,16 @@ impl Log {
         self.members.get_mut(self.threads.get(&thread)?)
     }
 
+    pub fn alive(&self) -> Vec<u32> {
+        let is_main =
+            |(thread, id): &(&u32, &Id)| self.members.get(id).is_some_and(|member| member.pid == **thread);
+        self.threads.iter().filter(is_main).map(|(&pid, _)| pid).collect()
+    }
+
     pub fn kill_all(&mut self) {
         self.is_over = true;
-        for member in self.members.values().filter(|member| member.end.is_none()) {
-            _ = nix::sys::signal::kill(tracee(member.pid), nix::sys::signal::SIGKILL);
+        for pid in self.alive() {
+            _ = nix::sys::signal::kill(tracee(pid), nix::sys::signal::SIGKILL);
         }
     }
 }
@@ -133,6 +142,7 @@ impl<'a> Tracer<'a> {
             here: std::env::current_dir().unwrap_or_default(),
             early: HashSet::new(),
             muted: HashSet::new(),
+            released: Vec::new(),
             is_node: HashMap::new(),
             referred_to: HashSet::new(),
             highest_pid: 0,
@@ -142,15 +152,57 @@ impl<'a> Tracer<'a> {
 
     /// Returns when all have ended. It must run on the thread that seized the root.
     pub fn follow(mut self) {
-        while let Some((thread, status)) = wait() {
+        loop {
+            let event = wait(self.released.is_empty());
+            if event.is_none() {
+                if self.released.is_empty() {
+                    return;
+                }
+                std::thread::sleep(WHILE_STOPPED);
+            }
             let log = &mut *self.log.lock().expect("no holder of the log panics");
-            if libc::WIFSTOPPED(status) {
-                let signal = self.on_stop(log, thread, status >> 16, libc::WSTOPSIG(status));
-                resume(thread, signal, self.muted.contains(&thread));
-            } else if libc::WIFEXITED(status) {
+            let Some((thread, status)) = event else {
+                self.take_back(log);
+                continue;
+            };
+            if libc::WIFEXITED(status) {
                 self.on_end(log, thread, End::Exited(libc::WEXITSTATUS(status)));
-            } else {
+            } else if libc::WIFSIGNALED(status) {
                 self.on_end(log, thread, End::Signaled(libc::WTERMSIG(status)));
+            } else {
+                match self.on_stop(log, thread, status >> 16, libc::WSTOPSIG(status)) {
+                    None if libc::WSTOPSIG(status) == libc::SIGSTOP => {
+                        self.released.extend(ptrace::detach(tracee(thread), None).is_ok().then_some(thread));
+                    }
+                    signal => resume(thread, signal, self.muted.contains(&thread)),
+                }
+            }
+        }
+    }
+
+    /// Seizes the released threads that run again, and what they have started since.
+    fn take_back(&mut self, log: &mut Log) {
+        let is_stopped =
+            |thread: &u32| kernel::status(*thread).is_some_and(|status| status.state.starts_with('T'));
+        let mut running: Vec<_> = self.released.extract_if(.., |thread| !is_stopped(thread)).collect();
+        while let Some(thread) = running.pop() {
+            if seize(thread).is_err() {
+                // It has ended, and only its parent knows how.
+                log.threads.remove(&thread);
+                continue;
+            }
+            log.member_of(thread).into_iter().for_each(|member| member.is_stopped = false);
+            let threads = kernel::threads(thread).into_iter().map(|stat| (stat.pid.cast_unsigned(), true));
+            for (pid, is_thread) in
+                threads.chain(kernel::children(thread).into_iter().map(|pid| (pid, false)))
+            {
+                if !log.threads.contains_key(&pid)
+                    && kernel::status(pid)
+                        .is_some_and(|status| status.tracerpid == 0 && !status.state.starts_with('Z'))
+                {
+                    self.on_birth(log, thread, pid, is_thread);
+                    running.push(pid);
+                }
             }
         }
     }
@@ -240,8 +292,11 @@ impl<'a> Tracer<'a> {
     fn on_signal(&mut self, log: &mut Log, thread: u32, number: c_int) {
         let Some(&id) = log.threads.get(&thread).filter(|_| !NOTICES.contains(&number)) else { return };
         let signal = signal_name(number);
-        // A runtime may use other signals by the thousand.
-        let is_news = asks_to_stop(&signal) || log.members[&id].arrival(&signal).is_none();
+        // Signals may come by the thousand, and the later ones are only counted.
+        let Some(member) = log.members.get(&id) else { return };
+        let times: u64 =
+            member.arrivals.iter().filter(|known| known.signal == signal).map(|known| known.times).sum();
+        let is_news = times == 0 || (asks_to_stop(&signal) && times < ARRIVALS as u64);
         let status = is_news.then(|| kernel::status(thread)).flatten();
         let disposition = status.as_ref().map(|status| match 1 << (number - 1) {
             bit if status.sigcgt & bit != 0 => Disposition::Caught,

@@ -132,13 +132,7 @@ impl Watch {
         if !self.is_traced() {
             return self.untraced();
         }
-        self.shared
-            .log()
-            .members
-            .values()
-            .filter(|member| member.end.is_none())
-            .map(|member| member.pid)
-            .collect()
+        self.shared.log().alive()
     }
 
     /// Says why the tree is as it is now. That may disturb what still runs, and can be done only once.

@@ -40,7 +40,8 @@ function load(sources, entry) {
 function hide({ option, isInherited }) {
   delete require.cache[__filename];
   const preloads = /** @type {any} */ (process)._preload_modules || [];
-  if (preloads.includes(__filename)) preloads.splice(preloads.indexOf(__filename), 1);
+  // Node is going through that very array.
+  Object.defineProperty(process, '_preload_modules', { value: preloads.filter((/** @type {string} */ file) => file !== __filename) });
   const options = process.env.NODE_OPTIONS;
   if (isInherited || options === undefined || !options.startsWith(option)) return;
   if (options === option) delete process.env.NODE_OPTIONS;

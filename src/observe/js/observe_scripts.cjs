@@ -73,7 +73,8 @@ function askStackFormatter(file, line, column) {
 function mapNewSites(mayDisturb) {
   /** @type {Record<string, string | undefined>} */
   const originals = Object.create(null);
-  const sites = Object.keys(ownSites).filter((site) => !ownSites[site]);
+  const sites = [];
+  for (const site in ownSites) if (!ownSites[site]) sites.push(site);
   if (sites.length === 0) return originals;
   /** @type {Record<string, string>} */
   const addresses = Object.create(null);
