@@ -5,11 +5,18 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::signals::{Arrival, Disposition, End, Sender};
 use super::story::{CodeWrite, Ender, Heard, Listener, Story};
 use super::trace::place::Place;
 use super::trace::record::{Client, Holder};
 use super::trace::wording::signal_name;
-use super::tree::{Disposition, End, Member, Sender};
+
+/// What the kernel has told of a process.
+#[derive(Clone, Copy, Default)]
+pub struct Course<'a> {
+    pub end: Option<End>,
+    pub arrivals: &'a [Arrival],
+}
 
 /// What a thread was doing when it was asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -113,15 +120,21 @@ pub struct Findings {
 
 impl Findings {
     /// What is known of a process with no observer.
-    pub fn of_kernel(member: &Member) -> Self {
-        Self { ended_by: ended_by(member, &Story::default()), ..Self::default() }
+    pub fn of_kernel(course: Course<'_>) -> Self {
+        Self { ended_by: ended_by(course, &Story::default()), ..Self::default() }
     }
 
-    pub fn new(member: &Member, story: &Story, main_thread: Option<Activity>) -> Self {
+    pub fn new(course: Course<'_>, story: &Story, main_thread: Option<Activity>) -> Self {
         let has_ended = main_thread.is_none();
-        let ended_by = has_ended.then(|| ended_by(member, story)).flatten();
-        let sender_of = |signal: &str| member.arrival(signal).and_then(|arrival| arrival.sender.clone());
-        let undelivered = undelivered(member, story, main_thread);
+        let ended_by = has_ended.then(|| ended_by(course, story)).flatten();
+        let sender_of = |signal: &str| {
+            course
+                .arrivals
+                .iter()
+                .find(|arrival| arrival.signal == signal)
+                .and_then(|arrival| arrival.sender.clone())
+        };
+        let undelivered = undelivered(course, story, main_thread);
 
         let mut never_called: Vec<_> = story.uncalled.values().flatten().copied().collect();
         never_called.extend(undelivered.iter().flat_map(|waiting| story.list(&waiting.signal)));
@@ -210,11 +223,11 @@ impl Connection {
 }
 
 /// The signals that have come for its listeners, and that the loop has not got to.
-fn undelivered(member: &Member, story: &Story, activity: Option<Activity>) -> Vec<Undelivered> {
+fn undelivered(course: Course<'_>, story: &Story, activity: Option<Activity>) -> Vec<Undelivered> {
     let is_fatal =
-        |signal: &str| matches!(member.end, Some(End::Signaled(number)) if signal_name(number) == signal);
+        |signal: &str| matches!(course.end, Some(End::Signaled(number)) if signal_name(number) == signal);
     let is_waiting = |signal: &str| {
-        let arrivals = member.arrivals.iter().filter(|arrival| arrival.signal == signal);
+        let arrivals = course.arrivals.iter().filter(|arrival| arrival.signal == signal);
         let came: u64 = arrivals
             .filter(|arrival| arrival.disposition == Some(Disposition::Caught))
             .map(|arrival| arrival.times)
@@ -226,7 +239,7 @@ fn undelivered(member: &Member, story: &Story, activity: Option<Activity>) -> Ve
             && !super::story::NOTICES.contains(&signal)
     };
     let mut waiting = Vec::<Undelivered>::new();
-    for arrival in member.arrivals.iter().filter(|_| activity != Some(Activity::Answering)) {
+    for arrival in course.arrivals.iter().filter(|_| activity != Some(Activity::Answering)) {
         if is_waiting(&arrival.signal) && waiting.iter().all(|known| known.signal != arrival.signal) {
             waiting.push(Undelivered { signal: arrival.signal.clone(), sender: arrival.sender.clone() });
         }
@@ -234,9 +247,9 @@ fn undelivered(member: &Member, story: &Story, activity: Option<Activity>) -> Ve
     waiting
 }
 
-fn ended_by(member: &Member, story: &Story) -> Option<EndedBy> {
+fn ended_by(course: Course<'_>, story: &Story) -> Option<EndedBy> {
     let has_aborted = matches!(&story.ender, Some(Ender::ExitCall { function, .. }) if function == "abort");
-    let (Some(End::Signaled(number)), false) = (member.end, has_aborted) else {
+    let (Some(End::Signaled(number)), false) = (course.end, has_aborted) else {
         return story.ender.clone().map(EndedBy::Program);
     };
     let signal = signal_name(number);
@@ -245,7 +258,7 @@ fn ended_by(member: &Member, story: &Story) -> Option<EndedBy> {
     }
     // With no listener, Node puts its terminal right and raises the signal again.
     let senders = || {
-        member
+        course
             .arrivals
             .iter()
             .filter(|arrival| arrival.signal == signal)

@@ -3,8 +3,9 @@
 use super::findings::{Activity, Findings};
 use super::kernel::{Doing, Live};
 use super::pipes;
+use super::signals::Id;
 use super::story::Story;
-use super::tree::{Id, Member, Tree};
+use super::tree::{Member, Tree};
 
 impl Member {
     /// Reads its present state, unless it has ended.
@@ -30,7 +31,7 @@ impl Member {
             Doing::AwaitingEvents { .. } if story.stack().is_some() => Activity::Computing,
             _ => Activity::Blocked,
         });
-        self.findings = Some(Findings::new(self, story, activity));
+        self.findings = Some(Findings::new(self.course(), story, activity));
     }
 
     fn awaited_descriptors(&self) -> Vec<i32> {

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tungstenite::{Message, WebSocket};
 
 use super::kernel::{self, Live};
-use super::tree::Disposition;
+use super::signals::Disposition;
 
 pub const USUAL_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 9229);
 const TICK: Duration = Duration::from_millis(20);

@@ -14,8 +14,8 @@ use procfs::process::{FDTarget, Process, Stat, Status};
 use procfs::{FromBufRead, ProcResult};
 use serde::Serialize;
 
+use super::signals::Disposition;
 use super::trace::wording::signal_name;
-use super::tree::Disposition;
 
 pub fn process(pid: u32) -> ProcResult<Process> {
     Process::new(pid.cast_signed())

@@ -16,6 +16,7 @@ pub mod observer;
 mod pipes;
 mod question;
 mod report;
+mod signals;
 mod story;
 pub mod trace;
 mod tracer;
@@ -25,7 +26,7 @@ mod watch;
 
 pub use kernel::{children, descendants};
 pub use report::Report;
-pub use tree::{End, asks_to_stop};
+pub use signals::{End, asks_to_stop};
 pub use visit::visit;
 pub use watch::{Occasion, Watch};
 

@@ -7,9 +7,10 @@ use serde::Serialize;
 use super::cause::{Cause, from};
 use super::findings::{Activity, EndedBy, Findings};
 use super::kernel::{Doing, Live};
+use super::signals::{Arrival, End, Id, ROOT, asks_to_stop};
 use super::story::{CodeWrite, Ender, Listener};
 use super::trace::wording::optional;
-use super::tree::{Arrival, End, Id, Member, ROOT, Tree, asks_to_stop};
+use super::tree::{Member, Tree};
 
 /// A longer list is cut, so that the report fits on a screen.
 const ROWS: usize = 8;
@@ -80,7 +81,7 @@ impl Report {
             end: tree[ROOT].end,
             findings: findings
                 .cloned()
-                .unwrap_or_else(|| Findings { main_thread, ..Findings::of_kernel(&tree[ROOT]) }),
+                .unwrap_or_else(|| Findings { main_thread, ..Findings::of_kernel(tree[ROOT].course()) }),
             left_running: tree.alive().filter(|&id| id != ROOT).map(|id| tree[id].command.as_str()).collect(),
             notes: self.notes(),
             tree: entries.collect(),

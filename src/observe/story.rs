@@ -8,11 +8,11 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::signals::Sender;
 use super::trace::place::{Place, package_of};
 use super::trace::reader::Reader;
 use super::trace::record::{Census, Frame, Holder, Kind, Record, Registration};
 use super::trace::wording::optional;
-use super::tree::Sender;
 
 /// Signals that are news, and ask nothing of a process.
 pub const NOTICES: [&str; 5] = ["SIGCHLD", "SIGCONT", "SIGPIPE", "SIGURG", "SIGWINCH"];

@@ -14,8 +14,9 @@ use nix::sys::ptrace::{self, Options};
 use nix::unistd::Pid;
 
 use super::observer::Observer;
+use super::signals::{Arrival, Disposition, End, Id, ROOT, Sender, asks_to_stop};
 use super::trace::wording::signal_name;
-use super::tree::{Arrival, Disposition, End, Id, Member, ROOT, Sender, asks_to_stop};
+use super::tree::Member;
 use super::{injection, kernel, names};
 
 /// Beyond this many members, those that ended well and had no part in a signal are forgotten.

@@ -12,9 +12,10 @@ use procfs::process::{FDTarget, Status};
 use super::inspector::{self, Inspector, USUAL_ADDRESS};
 use super::kernel::{self, Doing};
 use super::report::Report;
+use super::signals::{Id, ROOT};
 use super::story::Story;
 use super::trace::reader::{FORMAT, Reader, VERSION};
-use super::tree::{Id, Member, ROOT, Tree};
+use super::tree::{Member, Tree};
 use super::{names, observer, question};
 
 /// Node makes this many event loops as it starts, the main one among them.

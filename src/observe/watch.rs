@@ -12,15 +12,16 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
 
-use super::findings::{Activity, Findings};
+use super::findings::{Activity, Course, Findings};
 use super::kernel::{self, Doing, Live};
 use super::observer::{Observer, Purpose};
 use super::question::{self, Question};
 use super::report::Report;
+use super::signals::{End, ROOT, Sender, asks_to_stop};
 use super::story::Story;
 use super::trace::wording::signal_name;
 use super::tracer::{self, Log, Tracer};
-use super::tree::{End, Member, ROOT, Sender, Tree, asks_to_stop};
+use super::tree::{Member, Tree};
 use super::{gate, visit};
 
 /// What the one who ran the command knows of the run.
@@ -278,7 +279,7 @@ fn hear(member: &mut Member, traces: &BTreeMap<u32, PathBuf>) -> Result<()> {
             } else {
                 Activity::Computing
             };
-            member.workers.insert(thread, Findings::new(&Member::default(), &story, Some(activity)));
+            member.workers.insert(thread, Findings::new(Course::default(), &story, Some(activity)));
         }
     }
     interrupted

@@ -1,11 +1,12 @@
 //! Why a command ended. The blame goes down from a launcher to the child whose end it only repeats.
 
-use super::{Cause, from, from_place, route, some_of};
+use super::words::{Cause, from, from_place, route, some_of};
 use crate::observe::findings::{EndedBy, Findings};
+use crate::observe::signals::{End, Id, ROOT, Sender, asks_to_stop};
 use crate::observe::story::Ender;
 use crate::observe::trace::place::Place;
 use crate::observe::trace::wording::{optional, quoted};
-use crate::observe::tree::{End, Id, Member, ROOT, Sender, Tree, asks_to_stop};
+use crate::observe::tree::{Member, Tree};
 
 const UNSETTLED_AWAIT: End = End::Exited(13);
 /// What errors say when code uses a thing too early.
@@ -76,7 +77,7 @@ fn describe(tree: &Tree, id: Id) -> Cause {
     let state =
         format!("{} {}", tree.name_of(id), member.end.map_or("ended".to_owned(), |end| end.to_string()));
     let say = |kind, rest: String| Cause::new(tree, id, kind, format!("{state}{rest}."));
-    let of_kernel = Findings::of_kernel(member);
+    let of_kernel = Findings::of_kernel(member.course());
     let findings = member.findings.as_ref().unwrap_or(&of_kernel);
     let heard = findings.signals.last().map(|heard| &heard.signal);
     let after = optional(" after ", heard);

@@ -1,9 +1,10 @@
 //! Why a process runs on though it, or the one that started it, was asked to stop.
 
-use super::running::{Blame, Rank, Suspect};
-use super::{Cause, route, some_of};
+use super::suspect::{Blame, Rank, Suspect};
+use super::words::{Cause, route, some_of};
+use crate::observe::signals::{Arrival, Disposition, End, Id, ROOT};
 use crate::observe::story::{Heard, Turn};
-use crate::observe::tree::{Arrival, Disposition, End, Id, ROOT, Tree};
+use crate::observe::tree::Tree;
 
 const USE_EXEC: &str = "start the script with `exec`, or run node directly";
 

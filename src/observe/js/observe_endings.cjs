@@ -1,6 +1,7 @@
 'use strict';
 // Records how a program deals with its end: who exits, raises a signal, counts listeners or waits for a child.
 
+const EventEmitter = require('events');
 const { internalBinding } = require('./internals.cjs');
 const { noteReturn } = require('./observe_census.cjs');
 const { cleanUp, noteChannelListener } = require('./observe_holders.cjs');
@@ -12,7 +13,15 @@ const { callSite } = require('./places.cjs');
 const { apply } = Reflect;
 const { signals } = internalBinding('constants').os;
 const ASKING_TO_END = { SIGHUP: true, SIGINT: true, SIGQUIT: true, SIGTERM: true };
-const processMethods = Object.getPrototypeOf(process);
+
+/**
+ * The core gives `process` some methods of its own.
+ * @param {string} method
+ */
+function ownerOf(method) {
+  const own = Object.getPrototypeOf(process);
+  return Object.hasOwn(own, method) ? own : EventEmitter.prototype;
+}
 
 /** The event that is being emitted, or was last. @type {unknown} */
 let lastEmitted;
@@ -31,7 +40,7 @@ function watchRaises(onRaise) {
 
 function watchCounting() {
   for (const name of ['listeners', 'rawListeners', 'listenerCount']) {
-    intercept(processMethods, name, ([event], place, receiver) => {
+    intercept(ownerOf(name), name, ({ 0: event }, place, receiver) => {
       if (receiver !== process || event !== lastEmitted || !(event in signals)) return;
       const { site, isDirect } = place();
       if (isDirect) record('count', { event, site });
@@ -42,7 +51,8 @@ function watchCounting() {
 /** Of the events that the core does not own, it notes those that may be meant for a signal. */
 function watchOtherEvents() {
   for (const name of ['on', 'prependListener']) {
-    intercept(processMethods, name, ([event], place) => {
+    intercept(ownerOf(name), name, ({ 0: event }, place, receiver) => {
+      if (receiver !== process) return;
       if (event === 'message' || event === 'disconnect') noteChannelListener(place());
       const isSuspect = typeof event === 'number' || /^\s*s[ig]|^[A-Z_]{3,8}$/i.test(event);
       if (isSuspect && !(typeof event === 'string' && event in signals) && !/^(exit|message|warning|worker|error)$/.test(event)) {
@@ -50,7 +60,7 @@ function watchOtherEvents() {
       }
     });
   }
-  processMethods.addListener = processMethods.on;
+  ownerOf('on').addListener = ownerOf('on').on;
 }
 
 /** No debugger can interrupt this wait to ask for its line. */

@@ -30,8 +30,6 @@ let lastId = 0;
 let removing = 'unseen';
 /** @type {(() => void) | undefined} */
 let removeSpies;
-/** What the signal that is being delivered is to be emitted with. @type {Function | undefined} */
-let capturedEmit;
 
 /**
  * @param {unknown} event
@@ -109,12 +107,11 @@ function describeThrown(value) {
 }
 
 /** @type {Trap} */
-function emit(current, self, args) {
-  const original = capturedEmit ?? current;
-  capturedEmit = undefined;
+function emit(original, self, args) {
+  if (self !== process) return apply(original, self, args);
   const { 0: event, 1: first, 2: second } = args;
-  if (self === process && event === 'removeListener' && isWatched(first)) quietly(() => reconcile(first, removing));
-  if (self !== process || !isWatched(event)) return apply(original, self, args);
+  if (event === 'removeListener' && isWatched(first)) quietly(() => reconcile(first, removing));
+  if (!isWatched(event)) return apply(original, self, args);
   const outer = removeSpies;
   outer?.();
   quietly(() => {
@@ -139,8 +136,7 @@ function signalName(number) {
   return `signal ${number}`;
 }
 
-/** @param {Function} ownEmit */
-function watchHandlers(ownEmit) {
+function watchHandlers() {
   wrap(internalBinding('signal_wrap').Signal.prototype, 'start', (start, handle, args) => {
     const error = apply(start, handle, args);
     if (error) return error;
@@ -150,28 +146,25 @@ function watchHandlers(ownEmit) {
       record('disposition', { signal, to: 'default' });
       return apply(close, self, rest);
     });
-    // Node emits a signal with the `emit` of the moment when it began to catch it.
-    const captured = process.emit === ownEmit ? emitter.emit : undefined;
     wrap(handle, 'onsignal', (deliver, self, rest) => {
       record('delivery', { event: signal });
-      capturedEmit = captured;
       return apply(deliver, self, rest);
     });
     return error;
   });
 }
 
-/** The methods go on `process`'s own prototype, so that no other emitter pays for them. */
+/** `process` must go on having the very methods of every emitter. */
 function install() {
   for (const event of EVENTS) lists[event] = [];
   for (const event of process.eventNames()) if (isWatched(event)) reconcile(event, 'unseen');
-  const own = Object.getPrototypeOf(process);
-  for (const name of ['on', 'addListener', 'off', 'removeListener']) wrap(own, name, editing('off'));
-  wrap(own, 'prependListener', editing('off', true));
-  wrap(own, 'removeAllListeners', editing('all'));
-  wrap(own, 'emit', emit);
-  [own.addListener, own.off] = [own.on, own.removeListener];
-  watchHandlers(own.emit);
+  wrap(emitter, 'on', editing('off'));
+  wrap(emitter, 'removeListener', editing('off'));
+  wrap(emitter, 'prependListener', editing('off', true));
+  wrap(emitter, 'removeAllListeners', editing('all'));
+  wrap(emitter, 'emit', emit);
+  [emitter.addListener, emitter.off] = [emitter.on, emitter.removeListener];
+  watchHandlers();
 }
 
 module.exports = { install };
