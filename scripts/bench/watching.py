@@ -35,12 +35,18 @@ def resident(pid: int) -> int:
 def serve(command: Command, batches: int) -> tuple[float, int]:
     """The time for a request, and the memory that the service and its watcher then have."""
     with ExitStack() as cleanup:
-        service = cleanup.enter_context(subprocess.Popen(command, cwd=copy() / "packages", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
+        service = cleanup.enter_context(
+            subprocess.Popen(
+                command, cwd=copy() / "packages", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            )
+        )
         cleanup.callback(service.terminate)
         assert service.stdout
         port, pid = map(int, service.stdout.readline().split())
         address = ("127.0.0.1", port)
-        connections = [cleanup.enter_context(socket.create_connection(address, 30)) for _ in range(CONNECTIONS)]
+        connections = [
+            cleanup.enter_context(socket.create_connection(address, 30)) for _ in range(CONNECTIONS)
+        ]
         ask(WARM_UP_REQUESTS, connections)
         began = time.perf_counter_ns()
         ask(batches * REQUESTS, connections)
@@ -64,7 +70,9 @@ def start_to_end(command: Command) -> float:
 
 
 def tree(name: str, label: str, command: Callable[[], Command]) -> Row:
-    return Row(f"why-{name}", f"1,000 children: {label}", lambda: watched_and_plain(start_to_end, command()), 1.5)
+    return Row(
+        f"why-{name}", f"1,000 children: {label}", lambda: watched_and_plain(start_to_end, command()), 1.5
+    )
 
 
 WATCHING = Table(
@@ -72,10 +80,19 @@ WATCHING = Table(
     "Under `procstate why`",
     [PLAIN],
     [
-        Row("why-express", "An express service, per request", lambda: watched_and_plain(lambda command: serve(command, 1)[0], service()), 1.43),
+        Row(
+            "why-express",
+            "An express service, per request",
+            lambda: watched_and_plain(lambda command: serve(command, 1)[0], service()),
+            1.43,
+        ),
         Row("why-memory", "Its memory and `why`'s after 160,000 requests", growth, 1.1, show=memory),
         tree("spawn", "`true`, from Node", lambda: [node(), "-e", SPAWNER, f"{CHILDREN}", "true"]),
-        tree("shell", "`true`, from a shell", lambda: ["sh", "-c", f"for i in $(seq {CHILDREN}); do /bin/true; done"]),
+        tree(
+            "shell",
+            "`true`, from a shell",
+            lambda: ["sh", "-c", f"for i in $(seq {CHILDREN}); do /bin/true; done"],
+        ),
         tree("nodes", "Node, from Node", lambda: [node(), "-e", SPAWNER, f"{CHILDREN}", node()]),
     ],
 )
