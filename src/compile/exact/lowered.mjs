@@ -44,8 +44,8 @@ function isReadAtOnce(place) {
 function inexactness(part, types, own) {
   const { kind, callee, loc, value, args } = part;
   const isPlain = (/** @type {Type} */ type) => types.armsOf(type).every((arm) => SCALARS.includes(arm.kind) || (arm.kind === "object" && types.lineOf(arm.className).includes("%Error")));
-  // A call by name copies its arguments in Node too.
-  const isTakenAsData = () => Boolean(takerAt(loc)?.startsWith("#island."));
+  // A call by name copies its arguments in Node too, and a child's options are only read.
+  const isTakenAsData = () => /^(#island|child_process)\./.test(takerAt(loc) ?? "");
   if (kind === "runtimeFence") return part.code === UNREACHABLE ? undefined : `what scriptc leaves to fail at run time is not exact: ${part.message}`;
   if (kind === "throw" && ["dyn", "union"].includes(value.type.kind)) return "throwing a value whose type is not known is not exact when compiled";
   if (kind === "dynFrom") return isPlain(value.type) || (value.type.kind === "func" && takerAt(loc)) || isTakenAsData() ? undefined : COPIED;
