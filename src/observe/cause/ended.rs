@@ -16,18 +16,18 @@ const NOT_MADE_YET: [&str; 4] = ["undefined", "null", "before initialization", "
 pub fn blame(tree: &Tree, survivor: Option<Cause>) -> Cause {
     let id = culprit(tree, ROOT);
     let cause = describe(tree, id);
-    let has_failed = cause.kind == "uncaught"
-        || (cause.kind == "exit-call"
-            && tree[id].findings.as_ref().is_some_and(|findings| findings.has_own_lines));
-    match survivor {
-        Some(survivor)
-            if has_failed
-                && (survivor.kind != "signal-not-passed-on"
-                    || cause.kind == "uncaught"
-                    || cause.cure.is_some()) =>
-        {
-            cause
+    // An ending of the program's own making comes before what it left behind, unless only a signal was lost by it.
+    let comes_first = |survivor: &Cause| match (&tree[id].findings, cause.kind) {
+        (_, "uncaught") => true,
+        (Some(findings), "exit-call") => {
+            let has_cut_off =
+                cause.cure.is_some() || !findings.holders.is_empty() || !findings.unfinished.is_empty();
+            findings.has_own_lines && (has_cut_off || survivor.kind != "signal-not-passed-on")
         }
+        _ => false,
+    };
+    match survivor {
+        Some(survivor) if comes_first(&survivor) => cause,
         Some(survivor) if matches!(survivor.kind, "held" | "unobserved") => {
             Cause { kind: "left-running", ..survivor }.with([cause.sentence])
         }
