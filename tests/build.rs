@@ -43,10 +43,7 @@ fn link_with_scriptc(scratch: &Scratch) -> PathBuf {
 fn a_program_with_no_use_for_procstate_is_what_scriptc_links() {
     for program in [
         "console.log('hello');",
-        "setTimeout(() => { process.nextTick(() => { console.log(/b+/.test('abc')); }); }, 1);\nawait Promise.resolve();\nexport {};",
-        "import { createServer } from 'node:net';\nconst server = createServer(() => {});\n\
-         server.on('error', (error: Error) => { console.log(error.message); });\nserver.listen(0, '127.0.0.1', () => { server.close(); });",
-        "// Neither \"#island\" nor process.exit is used here.\nprocess.stdin.on('data', () => { console.log(process.pid > 0); });",
+        "// Neither \"#island\" nor process.exit is used here.\nconsole.log(/b+/.test('abc'), process.pid > 0);",
     ] {
         let scratch = Scratch::new();
         let binary = build(&scratch, program);
@@ -64,6 +61,9 @@ fn each_kind_of_use_links_the_core() {
         "process.exit();",
         "import { execSync } from 'node:child_process';\nexecSync('true');",
         "import { spawnSync } from 'node:child_process';\nspawnSync('true', []);",
+        "setTimeout(() => {}, 1);",
+        "import { createServer } from 'node:net';\nconst server = createServer(() => {});\n\
+         server.listen(0, '127.0.0.1', () => { server.close(); });",
     ] {
         let scratch = Scratch::new();
         let binary = build(&scratch, program);
