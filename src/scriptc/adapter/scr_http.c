@@ -27,7 +27,7 @@ static void receive(void *connection, const char *bytes, size_t length), receive
 #define DROP_ScrHttpConn unit_drop_request(ScrHttpConn
 #define DROP_conn abort_request(conn
 #define scr_http_conn_response_finished(first, ...) RELEASE_##first __VA_OPT__(,) __VA_ARGS__)
-#define RELEASE_ScrHttpConn unit_response_finished(ScrHttpConn
+#define RELEASE_ScrHttpConn __attribute__((unused)) unit_response_finished(ScrHttpConn
 #define RELEASE_struct unit_response_finished(struct
 #define RELEASE_r release_response(r
 #define scr_http_req_finish(first, ...) FINISH_##first __VA_OPT__(,) __VA_ARGS__)
