@@ -142,7 +142,7 @@ child.on("exit", (code, signal) => {
 child.kill();"#),
     inside("request", 1, Need::Nothing, r#"const server = createServer((_request, response) => { response.end("answer #"); });
 server.listen(0, "127.0.0.1", () => {
-  get(`http://127.0.0.1:${server.address().port}/`, (response) => {
+  get(`http://127.0.0.1:${(server.address() as { port: number }).port}/`, (response) => {
     response.on("data", (bytes: Uint8Array) => console.log("response # has " + bytes.length));
     response.on("end", () => {
       server.close(() => {
