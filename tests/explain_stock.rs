@@ -49,6 +49,7 @@ fn each_way_in_which_stock_differs_gets_its_cause_and_a_line() {
             source.lines().take_while(|text| text.starts_with("//")).map(|text| text.len() + 1).sum(),
         );
         scratch.write("app.ts", format!("\n{body}"));
+        scratch.write("package.json", r#"{ "type": "module" }"#);
         let ran =
             procstate().current_dir(scratch.path()).args(["explain", "--stock", "--json", "app.ts"]).run();
         let report = ran.exits(1).json();
