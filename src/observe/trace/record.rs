@@ -1,4 +1,7 @@
 //! The lines of a trace, as `docs/trace.md` describes them.
+//!
+//! Under `why` and `explain`, each process and worker writes a trace of its own, in the folder that
+//! `PROCSTATE_WHY` names. Only those traces have the kinds that are described here, which are no interface.
 
 use std::collections::HashMap;
 
@@ -37,6 +40,7 @@ pub enum Kind {
         signal: String,
         to: String,
     },
+    /// A signal that the process sends to itself.
     Raise {
         signal: String,
         site: Option<String>,
@@ -59,6 +63,7 @@ pub enum Kind {
         event: String,
         id: u64,
     },
+    /// The end of an emit.
     Emitted {
         event: String,
     },
@@ -71,6 +76,7 @@ pub enum Kind {
         side: Option<String>,
         site: Option<String>,
     },
+    /// A call of `exit` that threw on its code.
     ExitRefused {
         site: Option<String>,
     },
@@ -99,10 +105,12 @@ pub enum Kind {
     Exit {
         status: i32,
     },
+    /// A look at how many listeners a signal has.
     Count {
         event: String,
         site: Option<String>,
     },
+    /// A call of `exit`, `reallyExit` or `abort`. `via` is the program's line behind a package's.
     ExitCall {
         function: String,
         side: Option<String>,
@@ -110,20 +118,24 @@ pub enum Kind {
         via: Option<String>,
     },
     Census(Census),
+    /// A server's start.
     Listen {
         site: Option<String>,
     },
-    /// With no site, the wait is over.
+    /// A synchronous wait for a child. With no site, the wait is over.
     Wait {
         site: Option<String>,
     },
+    /// A listener that may be meant for a signal.
     OtherListener {
         name: String,
         site: Option<String>,
     },
+    /// The original of each site that has one.
     SourceMap {
         sites: HashMap<String, String>,
     },
+    /// Why the observer could not start.
     Unobserved {
         reason: String,
     },

@@ -1,4 +1,11 @@
 //! Makes programs that end, and whose output no clock decides.
+//!
+//! It leaves out where procstate differs on purpose, or Node's result is not fixed:
+//! - Exiting, or starting a child that shares stdout, while output waits for a slow reader.
+//! - An uncaught error on a terminal, where its report would be compared.
+//! - Expecting the loop to outlast a stalled reader on a terminal, or once a child has shared stdout.
+//!   Node blocks there.
+//! - A slow reader on a terminal that a child has shared, where the kernel may interrupt Node's write.
 
 use super::program::{Program, Stage, Statement};
 use super::statements::{Effect, FORMS, Form, Side};

@@ -1,4 +1,5 @@
 //! Makes a failing program small. A build costs as much as many runs, so candidates are tried in batches.
+//! The smallest is then built alone and judged again.
 
 use anyhow::Result;
 

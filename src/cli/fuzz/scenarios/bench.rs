@@ -19,7 +19,8 @@ use crate::cli::fuzz::trial::{Bench, Divergence, Sides, Trial, plan_as_saved};
 
 pub struct ScenarioBench<'a> {
     runner: &'a Runner,
-    /// Node with the interpreter already loaded, which starts in half the time.
+    /// Node with the interpreter already loaded, which starts in half the time. On about 1 case in 2,500 it
+    /// differs from a plain Node, so every mismatch is judged again without it.
     snapshot: PathBuf,
     _scratch: TempDir,
 }

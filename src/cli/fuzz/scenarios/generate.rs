@@ -1,4 +1,11 @@
 //! Makes scenarios that end, and whose order the queues alone decide.
+//!
+//! It leaves out what they do not decide, or Node cannot run:
+//! - Two kinds of I/O ready in one poll phase, apart from signals.
+//! - A handled throw that leaves ticks queued as the loop starts to poll, when a signal or I/O may be ready.
+//!   Node runs them before that callback if V8 has posted a garbage-collection task, and after it otherwise.
+//! - Clearing an immediate beside a listener for uncaught exceptions. If the cleared immediate is next in
+//!   line after a throw, Node itself throws for ever.
 
 use procstate::{Event, Signal};
 
