@@ -1,5 +1,6 @@
-// The functions of `node:fs/promises`. Each does its work at once, and settles on a later turn.
+// The functions of `node:fs/promises`. Each does its work at once, unless that could wait, and settles on a later turn.
 import * as fs from "node:fs";
+import { isSlow, slowBytes, slowText, startRead, startWrite } from "./slow_files.mts";
 import { isAboutArgument, make, put, readlinkSync, remove, symlinkSync } from "./sync_files.mts";
 import type { Making, Removing, Writing } from "./sync_files.mts";
 
@@ -37,8 +38,40 @@ function complete(work: () => void): Promise<void> {
   });
 }
 
-export function readBytes(path: string): Promise<Buffer> { return answer<Buffer>(() => fs.readFileSync(path)); }
-export function readText(path: string, _encoding: string | { encoding: string }): Promise<string> { return answer<string>(() => fs.readFileSync(path, "utf8")); }
+function slowly<Value>(start: (callback: () => void) => void, result: () => Value): Promise<Value> {
+  return new Promise<Value>((resolve, reject) => {
+    try {
+      start(() => {
+        try {
+          resolve(result());
+        } catch (error) {
+          if (error instanceof Error) reject(error);
+        }
+      });
+    } catch (error) {
+      fail(error, (reason: Error) => { reject(reason); });
+    }
+  });
+}
+
+function read<Value>(path: string, now: () => Value, later: () => Value): Promise<Value> {
+  return isSlow(path) ? slowly<Value>((callback: () => void) => { startRead(path, callback); }, later) : answer<Value>(now);
+}
+
+async function writeSlowly(path: string, data: string | Uint8Array, options: Writing, flag: string): Promise<void> {
+  await slowly<Buffer>((callback: () => void) => { startWrite(path, data, options, flag, callback); }, slowBytes);
+}
+
+function write(path: string, data: string | Uint8Array, options: Writing, flag: string): Promise<void> {
+  return isSlow(path) ? writeSlowly(path, data, options, flag) : complete(() => { put(path, data, options, flag); });
+}
+
+export function readBytes(path: string): Promise<Buffer> { return read<Buffer>(path, () => fs.readFileSync(path), slowBytes); }
+
+export function readText(path: string, _encoding: string | { encoding: string }): Promise<string> {
+  return read<string>(path, () => fs.readFileSync(path, "utf8"), slowText);
+}
+
 export function readdir(path: string): Promise<string[]> { return answer<string[]>(() => fs.readdirSync(path)); }
 export function stat(path: string): Promise<fs.Stats> { return answer<fs.Stats>(() => fs.statSync(path)); }
 export function lstat(path: string): Promise<fs.Stats> { return answer<fs.Stats>(() => fs.lstatSync(path)); }
@@ -57,11 +90,11 @@ export function readEntries(path: string, _options: { withFileTypes: boolean }):
 }
 
 export function writeFile(path: string, data: string | Uint8Array, options: Writing = {}): Promise<void> {
-  return complete(() => { put(path, data, options, "w"); });
+  return write(path, data, options, "w");
 }
 
 export function appendFile(path: string, data: string | Uint8Array, options: Writing = {}): Promise<void> {
-  return complete(() => { put(path, data, options, "a"); });
+  return write(path, data, options, "a");
 }
 
 export function access(path: string, mode: number = 0): Promise<void> { return complete(() => { fs.accessSync(path, mode); }); }

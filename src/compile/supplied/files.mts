@@ -1,5 +1,6 @@
-// The functions of `node:fs` that take a callback. Each does its work at once, and calls back on a later turn.
+// The functions of `node:fs` that take a callback. Each does its work at once, unless that could wait, and calls back on a later turn.
 import * as fs from "node:fs";
+import { isSlow, slowBytes, slowText, startRead, startWrite } from "./slow_files.mts";
 import { isAboutArgument, make, put, remove } from "./sync_files.mts";
 import type { Making, Removing, Writing } from "./sync_files.mts";
 
@@ -29,15 +30,31 @@ function answer<Value>(nothing: Value, work: () => Value, callback: (error: Fail
   complete(() => { value = work(); }, (error: Failure) => { callback(error, value); });
 }
 
+function slowly(start: (ended: () => void) => void, finish: () => void, callback: Done): void {
+  const error = attempt(() => { start(() => { callback(attempt(finish)); }); });
+  if (error !== null) adapter_call_later(() => { callback(error); });
+}
+
+function read<Value>(path: string, nothing: Value, now: () => Value, later: () => Value, callback: (error: Failure, value: Value) => void): void {
+  let value = nothing;
+  if (isSlow(path)) slowly((ended: () => void) => { startRead(path, ended); }, () => { value = later(); }, (error: Failure) => { callback(error, value); });
+  else answer<Value>(nothing, now, callback);
+}
+
+function write(path: string, data: string | Uint8Array, options: Writing, flag: string, callback: Done): void {
+  if (isSlow(path)) slowly((ended: () => void) => { startWrite(path, data, options, flag, ended); }, () => { slowBytes(); }, callback);
+  else complete(() => { put(path, data, options, flag); }, callback);
+}
+
 type TextCallback = (error: Failure, text: string) => void;
 type StatsCallback = (error: Failure, stats: fs.Stats) => void;
 
 export function readBytes(path: string, callback: (error: Failure, bytes: Buffer) => void): void {
-  answer<Buffer>(Buffer.alloc(0), () => fs.readFileSync(path), callback);
+  read<Buffer>(path, Buffer.alloc(0), () => fs.readFileSync(path), slowBytes, callback);
 }
 
 export function readText(path: string, _encoding: string | { encoding: string }, callback: TextCallback): void {
-  answer<string>("", () => fs.readFileSync(path, "utf8"), callback);
+  read<string>(path, "", () => fs.readFileSync(path, "utf8"), slowText, callback);
 }
 
 export function readdir(path: string, callback: (error: Failure, names: string[]) => void): void {
@@ -50,11 +67,11 @@ export function realpath(path: string, callback: TextCallback): void { answer<st
 export function mkdtemp(prefix: string, callback: TextCallback): void { answer<string>("", () => fs.mkdtempSync(prefix), callback); }
 
 export function writeFileWith(path: string, data: string | Uint8Array, options: Writing, callback: Done): void {
-  complete(() => { put(path, data, options, "w"); }, callback);
+  write(path, data, options, "w", callback);
 }
 
 export function appendFileWith(path: string, data: string | Uint8Array, options: Writing, callback: Done): void {
-  complete(() => { put(path, data, options, "a"); }, callback);
+  write(path, data, options, "a", callback);
 }
 
 export function writeFile(path: string, data: string | Uint8Array, callback: Done): void { writeFileWith(path, data, {}, callback); }

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "node_errors.h"
+#include "file_contents.h"
 
 enum { USUAL_MODE = 0666, BLOCK = 64 << 10 };
 /* The longest string that V8 makes, and the largest file that Node reads whole. */
@@ -19,14 +19,14 @@ static int open_file(const ScrStr *path, int flags, double mode) {
 }
 
 /* The list of what is exact allows only flags that Node knows. */
-static int open_flags(const char *letters) {
+int adapter_open_flags(const char *letters) {
   int flags = strchr(letters, 'w') ? O_CREAT | O_TRUNC : strchr(letters, 'a') ? O_CREAT | O_APPEND : 0;
   flags |= strchr(letters, '+') ? O_RDWR : flags ? O_WRONLY : O_RDONLY;
   return flags | (strchr(letters, 'x') ? O_EXCL : 0) | (strchr(letters, 's') ? O_SYNC : 0);
 }
 
 double adapter_file_open(const ScrStr *path, const ScrStr *flags, double mode) {
-  return open_file(path, open_flags(flags->data), mode);
+  return open_file(path, adapter_open_flags(flags->data), mode);
 }
 
 void __wrap_scr_fs_close(double descriptor) {
@@ -35,29 +35,37 @@ void __wrap_scr_fs_close(double descriptor) {
   }
 }
 
-/* All that is left to read, or null once it has thrown. */
-static ScrBytes *read_rest(int descriptor, bool is_text) {
-  struct stat status;
-  if (fstat(descriptor, &status) != 0) return adapter_throw_system_error(errno, is_text ? "read" : "fstat", NULL, NULL), NULL;
-  size_t size = S_ISREG(status.st_mode) ? status.st_size : 0, room = size ? size + 1 : BLOCK, length = 0;
-  if (size > LARGEST_FILE && !is_text) {
-    return adapter_throw(SCR_ERR_RANGE, "ERR_FS_FILE_TOO_LARGE", "File size (%zu) is greater than 2 GiB", size), NULL;
-  }
+uint8_t *adapter_read_all(int descriptor, size_t size, size_t *length) {
+  size_t room = size ? size + 1 : BLOCK;
   uint8_t *data = adapter_allocate(room);
-  for (ssize_t count; (count = TEMP_FAILURE_RETRY(read(descriptor, data + length, room - length))) != 0;) {
-    if (count < 0) {
-      adapter_throw_system_error(errno, "read", NULL, NULL);
-      free(data);
-      return NULL;
-    }
-    length += count;
-    if (length == room) data = adapter_reallocate(data, room *= 2);
+  *length = 0;
+  for (ssize_t count; (count = TEMP_FAILURE_RETRY(read(descriptor, data + *length, room - *length))) != 0;) {
+    if (count < 0) return free(data), NULL;
+    *length += count;
+    if (*length == room) data = adapter_reallocate(data, room *= 2);
   }
+  return data;
+}
+
+ScrBytes *adapter_into_bytes(uint8_t *data, size_t length) {
   ScrBytes *bytes = scr_bytes_new(SCR_BYTES_U8, 0);
   free(bytes->data);
   bytes->data = adapter_reallocate(data, length + 1);
   bytes->len = length;
   return bytes;
+}
+
+/* All that is left to read, or null once it has thrown. */
+static ScrBytes *read_rest(int descriptor, bool is_text) {
+  struct stat status;
+  if (fstat(descriptor, &status) != 0) return adapter_throw_system_error(errno, is_text ? "read" : "fstat", NULL, NULL), NULL;
+  size_t size = S_ISREG(status.st_mode) ? status.st_size : 0, length;
+  if (size > LARGEST_FILE && !is_text) {
+    return adapter_throw(SCR_ERR_RANGE, "ERR_FS_FILE_TOO_LARGE", "File size (%zu) is greater than 2 GiB", size), NULL;
+  }
+  uint8_t *data = adapter_read_all(descriptor, size, &length);
+  if (!data) return adapter_throw_system_error(errno, "read", NULL, NULL), NULL;
+  return adapter_into_bytes(data, length);
 }
 
 static ScrBytes *read_file(const ScrStr *path, bool is_text) {
@@ -68,7 +76,7 @@ static ScrBytes *read_file(const ScrStr *path, bool is_text) {
   return bytes;
 }
 
-static ScrStr *into_text(ScrBytes *bytes) {
+ScrStr *adapter_into_text(ScrBytes *bytes) {
   ScrStr *text = NULL;
   if (bytes && bytes->len <= LONGEST_TEXT) text = adapter_decode((const char *)bytes->data, bytes->len);
   else if (bytes) adapter_throw(SCR_ERR_ERROR, "ERR_STRING_TOO_LONG", "Cannot create a string longer than %#x characters", LONGEST_TEXT);
@@ -76,13 +84,12 @@ static ScrStr *into_text(ScrBytes *bytes) {
   return text;
 }
 
-ScrStr * __wrap_scr_fs_read_file(ScrStr *path) { return into_text(read_file(path, true)); }
+ScrStr * __wrap_scr_fs_read_file(ScrStr *path) { return adapter_into_text(read_file(path, true)); }
 ScrBytes * __wrap_scr_fs_read_file_bytes(ScrStr *path) { return read_file(path, false); }
-ScrStr * __wrap_scr_fs_read_fd(double descriptor) { return into_text(read_rest((int)descriptor, true)); }
+ScrStr * __wrap_scr_fs_read_fd(double descriptor) { return adapter_into_text(read_rest((int)descriptor, true)); }
 ScrBytes * __wrap_scr_fs_read_fd_bytes(double descriptor) { return read_rest((int)descriptor, false); }
 
-/* Returns how much it wrote. If that is not all, `errno` says why. */
-static size_t write_all(int descriptor, const void *bytes, size_t length) {
+size_t adapter_write_all(int descriptor, const void *bytes, size_t length) {
   size_t done = 0;
   while (done < length) {
     ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, (const char *)bytes + done, length - done));
@@ -93,9 +100,9 @@ static size_t write_all(int descriptor, const void *bytes, size_t length) {
 }
 
 static void write_file(const ScrStr *path, const void *bytes, size_t length, const char *flags, double mode) {
-  int descriptor = open_file(path, open_flags(flags), mode);
+  int descriptor = open_file(path, adapter_open_flags(flags), mode);
   if (descriptor < 0) return;
-  if (write_all(descriptor, bytes, length) < length) adapter_throw_system_error(errno, "write", NULL, NULL);
+  if (adapter_write_all(descriptor, bytes, length) < length) adapter_throw_system_error(errno, "write", NULL, NULL);
   close(descriptor);
 }
 
@@ -116,7 +123,7 @@ void __wrap_scr_fs_write_file_bytes(ScrStr *path, const ScrBytes *bytes) {
 
 double adapter_descriptor_write(double descriptor, const ScrStr *text) {
   if (!adapter_is_descriptor(descriptor)) return 0;
-  size_t done = write_all((int)descriptor, text->data, text->len);
+  size_t done = adapter_write_all((int)descriptor, text->data, text->len);
   if (done == 0 && text->len > 0) adapter_throw_system_error(errno, "write", NULL, NULL);
   return done;
 }
@@ -134,7 +141,7 @@ static bool copy_contents(int source, const struct stat *from, int target) {
   for (off_t left = from->st_size; left > 0;) {
     ssize_t count = TEMP_FAILURE_RETRY(read(source, block, left < BLOCK ? left : BLOCK));
     if (count <= 0) return count == 0;
-    if (write_all(target, block, count) < (size_t)count) return false;
+    if (adapter_write_all(target, block, count) < (size_t)count) return false;
     left -= count;
   }
   return true;
