@@ -41,10 +41,10 @@ fn listeners_need_no_types_and_do_not_load_node() {
     let program = "import { readFileSync } from 'node:fs'\nimport { raise } from './signals.ts'\n\
         const alive = setInterval(() => {}, 1000)\n\
         process\n  .once('SIGUSR2', (signal) => { throw new Error(signal) })\n\
-          .on('uncaughtException', (error) => { console.log(error.message); clearInterval(alive) })\n\
+        process.on('uncaughtException', (error) => { console.log(error.message); clearInterval(alive) })\n\
         process.on('beforeExit', () => {\n\
           const maps = readFileSync('/proc/self/maps', 'utf8')\n\
-          console.log(process.exitCode, maps.includes('libprocstate'))\n\
+          console.log(process.exitCode, maps.includes('libnode'))\n\
         })\nraise('SIGUSR2')\n";
     project.write("src/app.ts", saved_on_windows(program));
     assert_eq!(output_of_both(&project, "compiled"), "é 😀\nSIGUSR2\nundefined false\n");

@@ -46,6 +46,6 @@ export class Findings {
     const reason = first.code ? `scriptc refuses it: ${first.message.split("\n")[0]}` : first.message;
     const written = complaints.map((each) => ({ ...each, code: each.code ?? "not exact", loc: this.#written(each.loc) }));
     const texts = { get: (/** @type {string} */ file) => this.#texts.get(file) ?? readFileSync(file, "utf8") };
-    return { ...this.of(first, reason), report: `${renderDiagnostics(written, texts)}\n` };
+    return { ...this.of(first, reason), report: `${renderDiagnostics(written, texts).replaceAll("\r", "")}\n` };
   }
 }
