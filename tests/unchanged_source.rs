@@ -121,9 +121,6 @@ fn what_is_not_exact_runs_in_node_and_is_a_warning_if_compiling_is_insisted_on()
 #[test]
 fn a_program_on_which_scriptc_crashes_runs_in_node() {
     let project = Scratch::new();
-    project.write(
-        "src/app.ts",
-        format!("const one = process.pid > 0 ? 1 : 0;\nconsole.log({});", ["one"; 3000].join(" + ")),
-    );
-    assert_eq!(output_of_both(&project, "runs in Node"), "3000\n");
+    project.write("src/app.ts", format!("{}console.log('deep');{}", "{".repeat(1500), "}".repeat(1500)));
+    assert_eq!(output_of_both(&project, "runs in Node"), "deep\n");
 }
