@@ -43,7 +43,7 @@ fn link_with_scriptc(scratch: &Scratch) -> PathBuf {
 fn a_program_with_no_use_for_procstate_is_what_scriptc_links() {
     for program in [
         "console.log('hello');",
-        "// Neither \"#island\" nor process.exit is used here.\nconsole.log(/b+/.test('abc'), process.pid > 0);",
+        "// Neither \"#island\" nor process.exit is used here.\nconsole.log(`${/b+/.test('abc')} ${process.pid > 0}`);",
     ] {
         let scratch = Scratch::new();
         let binary = build(&scratch, program);

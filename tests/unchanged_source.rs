@@ -44,7 +44,7 @@ fn listeners_need_no_types_and_do_not_load_node() {
         process.on('uncaughtException', (error) => { console.log(error.message); clearInterval(alive) })\n\
         process.on('beforeExit', () => {\n\
           const maps = readFileSync('/proc/self/maps', 'utf8')\n\
-          console.log(process.exitCode, maps.includes('libnode'))\n\
+          console.log(process.exitCode, maps.includes('libscr_node_bridge'))\n\
         })\nraise('SIGUSR2')\n";
     project.write("src/app.ts", saved_on_windows(program));
     assert_eq!(output_of_both(&project, "compiled"), "é 😀\nSIGUSR2\nundefined false\n");
