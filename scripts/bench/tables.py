@@ -51,7 +51,8 @@ def package_rows(name: str, label: str, count: int) -> list[Row]:
 
 
 def warm_build() -> Samplers:
-    ours: Command = [procstate(), "build", package_program("express"), "-o", WORK / "built"]
+    quietly = ["sh", "-c", 'exec "$@" 2>/dev/null', "sh"]
+    ours: Command = [*quietly, procstate(), "build", package_program("express"), "-o", WORK / "built"]
     output(ours)
     return each(start_to_end, {OURS: ours, "Node": run("one_line.cjs")["Node"]})
 

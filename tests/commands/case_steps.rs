@@ -107,6 +107,8 @@ fn an_optional_signal_is_sent_only_to_a_program_that_runs() {
     let steps = "steps = [{ wait = 'ready' }, { sleep = SLEEP }, { signal = 'SIGTERM', optional = true }]";
     passes("echo ready", &(steps.replace("SLEEP", "600000") + "\nexpect.status = 0"));
     passes(IDLE, &(steps.replace("SLEEP", "0") + "\nexpect.signal = 'SIGTERM'"));
+    let unharmed = shell_case(IDLE, &(steps.replace("SLEEP", "0") + "\nexpect.status = 0"));
+    check(&unharmed, &["."]).run().exits(1).stdout_has("killed by SIGTERM");
 }
 
 #[test]
@@ -120,6 +122,8 @@ fn idle_waits_until_the_work_is_done() {
         "while :; do :; done",
         "steps = [{ idle = 10 }, { signal = 'SIGTERM' }]\nexpect.signal = 'SIGTERM'",
     );
+    let never = "timeout = 1\nsteps = [{ idle = 600000 }]\nexpect.status = 0";
+    check(&shell_case(IDLE, never), &["."]).run().exits(1).stdout_has("step 1, idle = 600000");
 }
 
 #[test]
