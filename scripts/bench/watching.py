@@ -53,13 +53,14 @@ def serve(command: Command, batches: int) -> tuple[float, int]:
         return (time.perf_counter_ns() - began) / (batches * REQUESTS), sum(map(resident, {pid, service.pid}))
 
 
-def service() -> Command:
-    return [node(), "-e", SERVICE]
+def service(*options: str) -> Command:
+    return [node(), *options, "-e", SERVICE]
 
 
 def growth() -> Samplers:
     """Memory is flat if five times the requests need no more of it."""
-    watched: Command = [procstate(), "why", "--after", "3600", *service()]
+    # V8 goes on doubling its young generation for a long time, which would look like a leak.
+    watched: Command = [procstate(), "why", "--after", "3600", *service("--max-semi-space-size=4")]
     return {OURS: lambda: serve(watched, 5)[1], "a fifth of the requests": lambda: serve(watched, 1)[1]}
 
 
