@@ -17,7 +17,9 @@ const GROWTH_LIMIT_MIB = 16;
 
 const [count, program, ...args] = process.argv.slice(2);
 const requests = Number(count);
-const service = spawn(program, args, { stdio: ['ignore', 'pipe', 'inherit'] });
+// V8 goes on doubling its young generation for a long time, which would look like a leak.
+const env = { ...process.env, NODE_OPTIONS: '--max-semi-space-size=8' };
+const service = spawn(program, args, { env, stdio: ['ignore', 'pipe', 'inherit'] });
 process.on('exit', () => service.kill('SIGKILL'));
 const ended = once(service, 'exit');
 const lines = createInterface(service.stdout)[Symbol.asyncIterator]();
