@@ -25,6 +25,19 @@ struct World {
 }
 
 impl World {
+    /// An event below 3 moves the owner on. Any other is a thread that asks to exit with that status.
+    fn play(&mut self, mut owner: Owner, event: u8) -> Owner {
+        match event {
+            0..3 => owner = self.advance(owner, event),
+            status => {
+                let waiter = self.state.ask(status.into(), true);
+                self.waiters.push(waiter);
+            }
+        }
+        self.wake_all();
+        owner
+    }
+
     fn wake_all(&mut self) {
         let steps = self.waiters.iter().map(|&waiter| self.state.step(waiter, None));
         self.gone_on
@@ -58,14 +71,7 @@ proptest! {
     fn one_thread_runs_the_exit_handlers_and_only_after_the_owner(events in prop::collection::vec(0..6_u8, 0..12)) {
         let (mut world, mut owner) = (World::default(), Owner::Looping);
         for event in events.into_iter().chain([3, 1, 1]) {
-            match event {
-                0..3 => owner = world.advance(owner, event),
-                status => {
-                    let waiter = world.state.ask(status.into(), true);
-                    world.waiters.push(waiter);
-                }
-            }
-            world.wake_all();
+            owner = world.play(owner, event);
             prop_assert!(world.gone_on.is_empty() || owner == Owner::Gone);
         }
         prop_assert_eq!(world.gone_on.len(), 1);
@@ -75,14 +81,7 @@ proptest! {
     fn nobody_waits_for_ever_but_for_exit_listeners(events in prop::collection::vec(0..6_u8, 0..8), looping: bool) {
         let (mut world, mut owner) = (World::default(), Owner::Looping);
         for event in events.into_iter().chain([3]) {
-            match event {
-                0..3 => owner = world.advance(owner, event),
-                status => {
-                    let waiter = world.state.ask(status.into(), true);
-                    world.waiters.push(waiter);
-                }
-            }
-            world.wake_all();
+            owner = world.play(owner, event);
         }
         let silence = Silence { waited: Duration::from_secs(10), owner_is_looping: looping };
         for waiter in world.waiters {
