@@ -13,6 +13,7 @@ import { hasNarrowTextOnly } from "./proofs/outside_text.mjs";
 import { fillsEveryGroup, groupsIn, keepsCharactersWhole, patternOf } from "./proofs/patterns.mjs";
 import { isOnlyTested } from "./proofs/presence.mjs";
 import { hasItems, isNatural } from "./proofs/ranges.mjs";
+import { settlersAreLetGo } from "./proofs/settlers.mjs";
 
 /** @typedef {(use: Use) => string | undefined} Condition */
 
@@ -101,5 +102,9 @@ export const plainResult = condition("it follows a promise one job sooner", ({ n
     && call.arguments.some((/** @type {Node} */ each) => kindsOf(typeOf(each)).includes("Promise"));
   return functionOf(args[0]) && !calls.some(isGivenPromise);
 });
+
+export const freesItsWaiters = condition("a call that waits for it may hold its resolve, and then is never freed", ({ args }) => (
+  functionOf(args[0]) && settlersAreLetGo(functionOf(args[0]))
+));
 
 export const givesNumber = condition("its callback may give no number", ({ args }) => resultKindsOf(args[0]).every((kind) => kind === "number"));

@@ -55,6 +55,8 @@ export class KeyOrder {
     const { type } = listsKeys ? part.args[0] : part.value;
     const seen = listsKeys ? [type] : [type, ...this.#types.within(type)];
     if (!seen.every(({ kind }) => DATA.includes(kind))) return "JSON of this value is not exact when compiled";
+    const holdsItself = (/** @type {Type} */ held) => held.shapeId && this.#types.within(held).some(({ shapeId }) => shapeId === held.shapeId);
+    if (!listsKeys && seen.some(holdsItself)) return "JSON of a type that holds itself is not exact when compiled: very deep data ends the program";
     if (listsKeys && this.#optionalKeys(this.#types.records.get(type.shapeId) ?? { fields: [] }).length > 0) {
       return "listing keys that may be undefined is not exact when compiled";
     }

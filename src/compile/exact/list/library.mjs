@@ -1,8 +1,8 @@
 // The language's own library: numbers, strings, arrays, collections, dates, errors and promises.
 /** @import { Row } from "./rows.mjs" */
 import {
-  comparable, cutsWhole, emptied, everyGroup, filledAtOnce, flags, givesNumber, keepsLength, matchesWhole, neverUndefined, noGroup, notEatenInLoop,
-  notEmpty, noTextSum, of, padsWhole, plainResult, settlesAtOnce, splitsWhole, supplied, takesWhole,
+  comparable, cutsWhole, emptied, everyGroup, filledAtOnce, flags, freesItsWaiters, givesNumber, keepsLength, matchesWhole, neverUndefined, noGroup,
+  notEatenInLoop, notEmpty, noTextSum, of, padsWhole, plainResult, settlesAtOnce, splitsWhole, supplied, takesWhole,
 } from "../conditions.mjs";
 
 /** @type {Row[]} */
@@ -102,7 +102,7 @@ const OTHERS = [
   "new Error|RangeError|SyntaxError|TypeError(string?)",
   "Error.code|message|name",
   "Error.name = string",
-  ["new Promise(fn2)", plainResult],
+  ["new Promise(fn2)", plainResult, freesItsWaiters],
   "Promise.all|race(Array|tuple)",
   "Promise.reject(Error)",
   "Promise.resolve(_?)",
