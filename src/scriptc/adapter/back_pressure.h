@@ -94,12 +94,16 @@ static void emit_drain(void *socket) {
   if (adapter_notes_of(socket) && !scr_exc_pending()) scr_net_fire0(&adapter_notes_of(socket)->response_drain_listeners);
 }
 
-bool adapter_socket_has_room(ScrNetSocket *socket) {
+void adapter_await_drain(ScrNetSocket *socket) {
   SocketNotes *notes = adapter_notes_of(socket);
-  if (!notes || socket->wr_ending) return false;
-  if (unsent(socket) < HIGH_WATER_MARK) return true;
   if (!notes->needs_drain) adapter_wait_on_socket(socket, NULL, emit_drain, socket);
   notes->needs_drain = true;
+}
+
+bool adapter_socket_has_room(ScrNetSocket *socket) {
+  if (!adapter_notes_of(socket) || socket->wr_ending) return false;
+  if (unsent(socket) < HIGH_WATER_MARK) return true;
+  adapter_await_drain(socket);
   return false;
 }
 

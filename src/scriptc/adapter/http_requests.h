@@ -1,6 +1,7 @@
 /* A server's request from its head to its `close`. A part of scr_http.c, whose state it uses.
  *
- * A connection holds its request until the body has ended and so has the response. It holds the response until that ends. */
+ * The runtime knows only a connection's latest request and response. It holds the request until the body has ended and so
+ * has the response, and the response until its turn is over. Both are set aside when another request begins. */
 #ifndef PROCSTATE_HTTP_REQUESTS_H
 #define PROCSTATE_HTTP_REQUESTS_H
 
@@ -36,8 +37,7 @@ static void emit_aborted(void *data) {
   emit_queued_events(NULL);
 }
 
-/* The connection is lost. */
-static void abort_request(ScrHttpConn *connection, bool fires_end) {
+static void abort_latest(ScrHttpConn *connection, bool fires_end) {
   ScrHttpReq *request = connection->req;
   bool is_heard = !connection->client_mode && request && !request->ended && request->err_ls.n > 0 && !request->close_queued;
   /* Its `close` must wait for the `error`. */
@@ -49,11 +49,32 @@ static void abort_request(ScrHttpConn *connection, bool fires_end) {
   procstate_next_tick(emit_aborted, request);
 }
 
+/* The queue keeps what is still needed. */
+static void set_latest_aside(ScrHttpConn *connection) {
+  scr_http_res_release(connection->res);
+  scr_http_req_release(connection->req);
+  connection->res = NULL;
+  connection->req = NULL;
+}
+
+/* The connection is lost. */
+static void abort_request(ScrHttpConn *connection, bool fires_end) {
+  if (turns_of(connection)->first) set_latest_aside(connection);
+  else abort_latest(connection, fires_end);
+  while (turns_of(connection)->first) {
+    connection->res = leave_queue(connection);
+    connection->req = scr_http_req_retain(connection->res->req_ref);
+    abort_latest(connection, fires_end);
+  }
+}
+
 static void refuse(ScrHttpConn *connection, HeadVerdict verdict) {
   static const char bad[] = "HTTP/1.1 400 Bad Request\r\nConnection: close\r\n\r\n";
   static const char large[] = "HTTP/1.1 431 Request Header Fields Too Large\r\nConnection: close\r\n\r\n";
   const char *answer = verdict == HEAD_IS_TOO_LARGE ? large : bad;
-  if (!connection->res || !connection->res->head_sent) scr_net_sock_write_native(connection->sock, answer, strlen(answer));
+  const SocketNotes *notes = adapter_notes_of(connection->sock);
+  bool is_answering = turns_of(connection)->has_just_answered || (notes && notes->has_answered);
+  if (!is_answering) scr_net_sock_write_native(connection->sock, answer, strlen(answer));
   adapter_uncork();
   scr_net_sock_destroy_soon(connection->sock);
   connection->len = 0;
@@ -75,6 +96,7 @@ static size_t skip_empty_lines(ScrHttpConn *connection) {
 
 static HeadVerdict judge_head(ScrHttpConn *connection) {
   skip_empty_lines(connection);
+  if (turns_of(connection)->has_last_request && connection->len > 0) return HEAD_IS_BAD;
   return read_head(&(Head){0}, (Span){connection->buf, connection->len});
 }
 
@@ -91,6 +113,11 @@ static void forget_request(ScrHttpConn *connection) {
   connection->req = NULL;
   if (!request->paused) scr_http_queue_req_close(request);
   scr_http_req_release(request);
+}
+
+/* The runtime would let the next request wait for the latest one's response. */
+static void make_way(ScrHttpConn *connection) {
+  if (connection->state == SCR_HTTP_HEAD && connection->res && turns_of(connection)->first) set_latest_aside(connection);
 }
 
 static void finish_request(ScrHttpReq *request, bool fires_end) {
@@ -110,13 +137,13 @@ static void end_request_body(ScrHttpConn *connection) {
   else finish_request(request, true);
   scr_http_req_release(request);
   forget_request(connection);
+  if (connection->len > 0) make_way(connection);
 }
 
 /* Says whether the body was waiting for a reader, and ends that. */
 static bool take_unread_body(const ScrHttpReq *request) {
-  SocketNotes *notes = adapter_notes_of(request->sock);
-  if (!notes || !notes->has_unread_body || !request->paused) return false;
-  notes->has_unread_body = false;
+  if (!input_of(request)->is_unread || !request->paused) return false;
+  input_of(request)->is_unread = false;
   return true;
 }
 
@@ -133,30 +160,52 @@ static void queue_response_events(void *data) {
   scr_http_res_release(response);
 }
 
-/* `finish` and `close` wait until the last byte has been sent. */
-static void finish_response(ScrHttpRes *response) {
-  if (!response->conn) {
-    unit_queue_finish(response);
-    return;
-  }
+/* `finish` and `close` wait until the last byte has been sent. Takes over the reference. */
+static void announce_end(ScrHttpRes *response) {
   adapter_uncork();
-  scr_http_res_retain(response);
   if (response->finish_ls.n + response->close_ls.n > 0) emit_soon();
   if (adapter_has_unsent(response->sock)) adapter_wait_on_socket(response->sock, NULL, queue_response_events, response);
   else queue_response_events(response);
 }
 
-static void release_response(ScrHttpConn *connection, bool keeps_alive) {
-  ScrHttpRes *response = connection->res;
-  connection->res = NULL;
-  response->conn = NULL;
-  scr_http_res_release(response);
+/* For a response that has a connection, `end_turns` comes next. */
+static void finish_response(ScrHttpRes *response) {
+  if (response->conn) release_head(response, false);
+  else unit_queue_finish(response);
+}
+
+static void close_connection(void *socket) {
+  scr_net_sock_destroy_soon(socket);
+  scr_net_sock_release(socket);
+}
+
+static void end_turn(ScrHttpConn *connection) {
+  ScrHttpRes *response = leave_queue(connection);
+  SocketNotes *notes = adapter_notes_of(connection->sock);
+  if (notes) notes->has_answered = false;
+  if (notes) scr_net_ls_drop(&notes->response_drain_listeners);
+  turns_of(connection)->has_just_answered = true;
+  announce_end(scr_http_res_retain(response));
+  if (connection->res == response) {
+    connection->res = NULL;
+    scr_http_res_release(response);
+  }
   /* As in Node, a body that no one has read is thrown away. */
-  if (connection->req) with_reader(connection->req);
-  if (connection->req && (connection->req->ended || connection->req->end_pending)) forget_request(connection);
-  if (keeps_alive) return;
-  connection->close_after = true;
-  scr_net_sock_destroy_soon(connection->sock);
+  ScrHttpReq *request = with_reader(response->req_ref);
+  if (request != connection->req && !request->paused) scr_http_queue_req_close(request);
+  else if (request == connection->req && (request->ended || request->end_pending)) forget_request(connection);
+  connection->close_after = !response->keep_alive;
+  if (connection->close_after) procstate_next_tick(close_connection, scr_net_sock_retain(connection->sock));
+  scr_http_res_release(response);
+}
+
+static void end_turns(ScrHttpConn *connection, bool unused) {
+  (void)unused;
+  const Turns *turns = turns_of(connection);
+  while (turns->first && turns->first->finished && !connection->close_after) {
+    end_turn(connection);
+    if (turns->first && !connection->close_after) begin_turn(turns->first);
+  }
 }
 
 static void emit_request(ScrHttpConn *connection, ScrHttpReq *request, ScrHttpRes *response) {
@@ -187,7 +236,7 @@ static void serve_request(ScrHttpConn *connection, const Head *head, size_t leng
   request->method = scr_str_new(head->method.start, head->method.length);
   request->url = scr_str_new(head->url.start, head->url.length);
   request->http10 = head->is_old;
-  ScrHttpRes *response = connection->res = adapter_allocate(sizeof *response);
+  ScrHttpRes *response = connection->res = calloc(1, sizeof *response);
   *response = (ScrHttpRes){.rc = 2, .sock = scr_net_sock_retain(connection->sock), .conn = connection, .req_ref = scr_http_req_retain(request),
                            .keep_alive = head->is_old ? head->asks_keep_alive : !head->asks_close};
   connection->state = head->is_chunked ? SCR_HTTP_CHUNK_SIZE : head->body_length > 0 ? SCR_HTTP_BODY_CL : SCR_HTTP_HEAD;
@@ -196,22 +245,22 @@ static void serve_request(ScrHttpConn *connection, const Head *head, size_t leng
   bool has_no_body = connection->state == SCR_HTTP_HEAD, expects = !head->is_old && head->expectation.start;
   bool continues = expects && lists(head->expectation, "100-continue");
   take_bytes(connection, length);
-  notes->has_answered = notes->has_unread_body = false;
+  join_queue(response);
+  turns_of(connection)->has_last_request = !response->keep_alive;
   if (has_no_body) notes->request_began = 0;
-  scr_net_ls_drop(&notes->response_drain_listeners);
 
   if (!head->is_old && !head->has_host && connection->srv->require_host_header) {
     decline(response, 400);
   } else if (expects && !continues) {
     decline(response, 417);
   } else {
-    if (continues) scr_http_res_write_continue(response);
+    static const char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
+    if (continues) put_on_wire(response, go_on, sizeof go_on - 1);
     emit_request(connection, request, response);
   }
   /* The runtime would drop a body that has no reader yet, as when the listener awaits something first. */
   bool has_reader = request->data_ls.n + request->end_ls.n > 0 || request->pipe_res || request->pipe_client || request->pipe_sock;
-  notes = adapter_notes_of(connection->sock);
-  if (notes && connection->res && !has_reader && !request->paused) notes->has_unread_body = request->paused = true;
+  if (connection->res && !has_reader && !request->paused) input_of(request)->is_unread = request->paused = true;
   if (has_no_body) end_request_body(connection);
   scr_http_res_release(response);
 }
@@ -219,20 +268,20 @@ static void serve_request(ScrHttpConn *connection, const Head *head, size_t leng
 /* The runtime has found an empty line at `length`. It goes on with what is left afterwards. */
 static bool start_request(ScrHttpConn *connection, size_t length) {
   SocketNotes *notes = adapter_notes_of(connection->sock);
-  if (!notes || connection->close_after) connection->len = 0;
+  /* Node parses the rest of what it has read even after a response that closes the connection. */
+  if (!notes || (connection->close_after && !turns_of(connection)->has_just_answered)) connection->len = 0;
   if (connection->len == 0 || skip_empty_lines(connection) > 0) return true;
-  Head head = {.request = adapter_allocate(sizeof(ScrHttpReq))};
+  Head head = {.request = calloc(1, sizeof(ScrHttpReq))};
   *head.request = (ScrHttpReq){.rc = 1, .status = -1, .sock = scr_net_sock_retain(connection->sock), .join_dup = connection->srv->join_dup};
-  HeadVerdict verdict = read_head(&head, (Span){connection->buf, length});
+  HeadVerdict verdict = turns_of(connection)->has_last_request ? HEAD_IS_BAD : read_head(&head, (Span){connection->buf, length});
   bool takes_socket = span_is(head.method, "CONNECT") || (head.has_upgrade && head.asks_upgrade && connection->srv->upgrade_ls.n > 0);
   if (verdict == HEAD_IS_WHOLE && !takes_socket) {
     serve_request(connection, &head, length, notes);
     return true;
   }
   scr_http_req_release(head.request);
-  if (verdict == HEAD_IS_WHOLE) return unit_parse_head(connection, length);
-  refuse(connection, verdict);
-  return true;
+  if (verdict != HEAD_IS_WHOLE) refuse(connection, verdict);
+  return verdict != HEAD_IS_WHOLE || unit_parse_head(connection, length);
 }
 
 void __wrap_scr_http_req_on_data(ScrHttpReq *request, ScrClosure *listener, ScrNetDataFn call, bool once) {

@@ -3,6 +3,7 @@
 #define PROCSTATE_HTTP_RESPONSES_H
 
 #include "http_heads.h"
+#include "http_turns.h"
 
 static Span span_of(const ScrStr *text) { return (Span){text->data, text->len}; }
 
@@ -82,20 +83,7 @@ static bool has_body(const ScrHttpRes *response) {
   return response->h2_stream || !(is_head || status == 204 || status == 304 || (status >= 100 && status < 200));
 }
 
-/* Node sends a head that leaves together with a text in that text's encoding, and any other as Latin-1. */
-static bool ends_with_text;
-
-static void add_text(ScrHttpBuf *head, const ScrStr *text, bool is_utf8) {
-  size_t start = head->len;
-  scr_http_buf_append(head, text->data, text->len);
-  if (is_utf8) return;
-  char *to = head->data + start;
-  for (const char *from = to; from < head->data + head->len; from++) {
-    char first = *from;
-    *to++ = first & 0x80 ? (char)((first & 3) << 6 | (*++from & 0x3f)) : first;
-  }
-  head->len = (size_t)(to - head->data);
-}
+static void add_text(ScrHttpBuf *head, const ScrStr *text) { scr_http_buf_append(head, text->data, text->len); }
 
 static void add_number(ScrHttpBuf *head, const char *before, long long number, const char *after) {
   char digits[24], *at = digits + sizeof digits;
@@ -132,8 +120,8 @@ static void add_framing(ScrHttpBuf *head, ScrHttpRes *response, long long body_l
   }
 }
 
-/* `body_length` is -1 if it is not known. */
-static void send_head(ScrHttpRes *response, long long body_length) {
+/* Fixes the head, which is sent with the body's first bytes. `body_length` is -1 if it is not known. */
+static void store_head(ScrHttpRes *response, long long body_length) {
   if (response->h2_stream) unit_send_head(response, body_length);
   int status = response->status ? response->status : 200;
   if (response->head_sent || scr_exc_pending() || !is_status(status)) return;
@@ -142,25 +130,27 @@ static void send_head(ScrHttpRes *response, long long body_length) {
     return;
   }
   ScrHttpBuf head = {0};
-  bool is_utf8 = ends_with_text && body_length > 0;
   add_number(&head, "HTTP/1.1 ", status, " ");
-  if (response->status_msg && response->status_msg->len > 0) add_text(&head, response->status_msg, is_utf8);
+  if (response->status_msg && response->status_msg->len > 0) add_text(&head, response->status_msg);
   else scr_http_buf_str(&head, scr_http_reason(status));
   scr_http_buf_str(&head, "\r\n");
   for (size_t i = 0; i < response->nheaders; i++) {
-    add_text(&head, response->hnames[i], true);
+    add_text(&head, response->hnames[i]);
     scr_http_buf_str(&head, ": ");
-    add_text(&head, response->hvalues[i], is_utf8);
+    add_text(&head, response->hvalues[i]);
     scr_http_buf_str(&head, "\r\n");
   }
   if (!response->no_date && !header_of(response, "date")) scr_http_buf_date(&head);
   add_framing(&head, response, body_length);
   scr_http_buf_str(&head, "\r\n");
   response->head_sent = true;
-  SocketNotes *notes = adapter_notes_of(response->sock);
-  if (notes) notes->has_answered = true;
-  if (response->sock) scr_net_sock_write_native(response->sock, head.data, head.len);
-  free(head.data);
+  if (response->conn) output_of(response)->head = head;
+  else free(head.data);
+}
+
+void __wrap_scr_http_res_flush_headers(ScrHttpRes *response) {
+  scr_http_res_flush_headers(response);
+  release_head(response, false);
 }
 
 static void emit_write_after_end(void *unused) {
@@ -175,26 +165,27 @@ static size_t sent_of(const ScrHttpRes *response, size_t length) {
   return has_body(response) ? length : 0;
 }
 
-static void write_body(ScrHttpRes *response, const char *bytes, size_t length) { unit_write_body(response, bytes, sent_of(response, length)); }
+static void write_body(ScrHttpRes *response, const char *bytes, size_t length) {
+  ScrHttpRes *outer = writing;
+  unit_write_body(writing = response, bytes, sent_of(response, length));
+  writing = outer;
+  if (has_body(response) && response->corked == 0) release_head(response, false);
+}
 
 static void end_body(ScrHttpRes *response, const char *bytes, size_t length) {
-  unit_end_body(response, bytes, sent_of(response, length));
+  ScrHttpRes *outer = writing;
+  unit_end_body(writing = response, bytes, sent_of(response, length));
+  writing = outer;
   adapter_uncork();
 }
 
-void __wrap_scr_http_res_end_str(ScrHttpRes *response, ScrStr *text) {
-  ends_with_text = true;
-  scr_http_res_end_str(response, text);
-  ends_with_text = false;
+static void with_text(void send(ScrHttpRes *, ScrStr *), ScrHttpRes *response, ScrStr *text) {
+  writes_text = true;
+  send(response, text);
+  writes_text = false;
 }
 
-bool adapter_response_has_room(const ScrHttpRes *response) {
-  return response->h2_stream || (!response->finished && adapter_socket_has_room(response->sock));
-}
-
-void adapter_response_on_drain(const ScrHttpRes *response, ScrClosure *listener, bool once) {
-  SocketNotes *notes = response->finished ? NULL : adapter_notes_of(response->sock);
-  if (notes) scr_net_ls_add(&notes->response_drain_listeners, scr_closure_retain(listener), NULL, once);
-}
+void __wrap_scr_http_res_write_str(ScrHttpRes *response, ScrStr *text) { with_text(scr_http_res_write_str, response, text); }
+void __wrap_scr_http_res_end_str(ScrHttpRes *response, ScrStr *text) { with_text(scr_http_res_end_str, response, text); }
 
 #endif

@@ -120,12 +120,16 @@ static void serve_event(const ScrPollerEvent *event) {
   if (connection) list_again(connection->fd);
   emptied = -1;
   served = connection;
-  if (connection && event->events == SCRP_READABLE && !connection->tops) {
-    /* The runtime's dispatch would look at every open socket, twice. */
+  ScrPollerEvent rest = *event;
+  /* The runtime's dispatch would look at every open socket, twice. And it would write first, so that a reset
+   * would be an error of `write`, where Node's is one of `read`. */
+  if (connection && (rest.events & SCRP_READABLE) && !connection->tops && !connection->connecting) {
+    rest.events &= ~SCRP_READABLE;
     scr_net_sock_read(connection);
     if (!scr_exc_pending()) scr_net_proto_sweep();
-  } else {
-    offered = event;
+  }
+  if (rest.events && !scr_exc_pending()) {
+    offered = &rest;
     scr_net_dispatch();
     offered = NULL;
   }

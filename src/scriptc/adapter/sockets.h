@@ -16,10 +16,10 @@ typedef struct {
   /* When the request that is still arriving began, or 0. */
   double request_began;
   bool has_request_head;
-  /* Whether the latest request's response has begun. */
+  /* Whether the head of the response that has the socket has left. */
   bool has_answered;
-  /* Whether the body waits for its first reader, and whether received bytes wait for the parser. */
-  bool has_unread_body, has_unparsed_bytes;
+  /* Whether reading waits for the program. */
+  bool has_unparsed_bytes;
 } SocketNotes;
 
 /* Null for one that is closed. It lasts until another socket opens. */
@@ -45,5 +45,8 @@ double adapter_keep_alive_timeout(const ScrNetSocket *socket);
 
 /* The result of a `write`. After false, `drain` is emitted. */
 bool adapter_socket_has_room(ScrNetSocket *socket);
+
+/* Has `drain` emitted once all has been sent. */
+void adapter_await_drain(ScrNetSocket *socket);
 
 #endif

@@ -25,7 +25,7 @@ static void end_stalled_requests(void *data) {
     if (connection->server != server || !is_http_connection(connection)) continue;
     const SocketNotes *notes = notes_of(connection->fd);
     if (!has_stalled(notes, server->http_timeouts, now)) continue;
-    if (!notes->has_request_head || !notes->has_answered) scr_net_sock_write_raw(connection, answer, sizeof answer - 1);
+    if (!notes->has_answered) scr_net_sock_write_raw(connection, answer, sizeof answer - 1);
     scr_net_sock_destroy(connection);
   }
   set_quiet_sockets_aside();
