@@ -87,6 +87,9 @@ impl Adapter {
         if program.uses(CHILDREN) {
             text += "  .start_children = adapter_start_children,\n";
         }
+        if program.uses(&["adapter_start_on_thread"]) {
+            text += "  .start_file_threads = adapter_start_file_threads,\n";
+        }
         if has_island {
             text += "  .start_island = adapter_start_island,\n";
         }

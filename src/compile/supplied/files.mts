@@ -1,10 +1,10 @@
-// The functions of `node:fs` that take a callback. Each does its work at once, unless that could wait, and calls back on a later turn.
+// The functions of `node:fs` that take a callback. Each has a thread do the work of its synchronous form: see `file_work.c`.
 import * as fs from "node:fs";
-import { isSlow, slowBytes, slowText, startRead, startWrite } from "./slow_files.mts";
-import { isAboutArgument, make, put, remove } from "./sync_files.mts";
+import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "./sync_files.mts";
 import type { Making, Removing, Writing } from "./sync_files.mts";
 
-declare function adapter_call_later(callback: () => void): void;
+declare function adapter_start_on_thread(firstCall: () => void, callback: () => void): void;
+declare function adapter_empty_stats(): fs.Stats;
 
 type Failure = NodeJS.ErrnoException | null;
 type Done = (error: Failure) => void;
@@ -14,14 +14,13 @@ function attempt(work: () => void): Failure {
     work();
     return null;
   } catch (error) {
-    if (error instanceof Error && !isAboutArgument(error)) return error;
+    if (error instanceof Error) return error;
     throw error;
   }
 }
 
 function complete(work: () => void, callback: Done): void {
-  const error = attempt(work);
-  adapter_call_later(() => { callback(error); });
+  adapter_start_on_thread(work, () => { callback(attempt(work)); });
 }
 
 /** The callback's parameter cannot be `undefined`, so after a failure it gets `nothing`. */
@@ -30,48 +29,32 @@ function answer<Value>(nothing: Value, work: () => Value, callback: (error: Fail
   complete(() => { value = work(); }, (error: Failure) => { callback(error, value); });
 }
 
-function slowly(start: (ended: () => void) => void, finish: () => void, callback: Done): void {
-  const error = attempt(() => { start(() => { callback(attempt(finish)); }); });
-  if (error !== null) adapter_call_later(() => { callback(error); });
-}
-
-function read<Value>(path: string, nothing: Value, now: () => Value, later: () => Value, callback: (error: Failure, value: Value) => void): void {
-  let value = nothing;
-  if (isSlow(path)) slowly((ended: () => void) => { startRead(path, ended); }, () => { value = later(); }, (error: Failure) => { callback(error, value); });
-  else answer<Value>(nothing, now, callback);
-}
-
-function write(path: string, data: string | Uint8Array, options: Writing, flag: string, callback: Done): void {
-  if (isSlow(path)) slowly((ended: () => void) => { startWrite(path, data, options, flag, ended); }, () => { slowBytes(); }, callback);
-  else complete(() => { put(path, data, options, flag); }, callback);
-}
-
 type TextCallback = (error: Failure, text: string) => void;
 type StatsCallback = (error: Failure, stats: fs.Stats) => void;
 
 export function readBytes(path: string, callback: (error: Failure, bytes: Buffer) => void): void {
-  read<Buffer>(path, Buffer.alloc(0), () => fs.readFileSync(path), slowBytes, callback);
+  answer<Buffer>(Buffer.alloc(0), () => fs.readFileSync(path), callback);
 }
 
 export function readText(path: string, _encoding: string | { encoding: string }, callback: TextCallback): void {
-  read<string>(path, "", () => fs.readFileSync(path, "utf8"), slowText, callback);
+  answer<string>("", () => fs.readFileSync(path, "utf8"), callback);
 }
 
 export function readdir(path: string, callback: (error: Failure, names: string[]) => void): void {
   answer<string[]>([], () => fs.readdirSync(path), callback);
 }
 
-export function stat(path: string, callback: StatsCallback): void { answer<fs.Stats>(fs.statSync("/"), () => fs.statSync(path), callback); }
-export function lstat(path: string, callback: StatsCallback): void { answer<fs.Stats>(fs.statSync("/"), () => fs.lstatSync(path), callback); }
+export function stat(path: string, callback: StatsCallback): void { answer<fs.Stats>(adapter_empty_stats(), () => fs.statSync(path), callback); }
+export function lstat(path: string, callback: StatsCallback): void { answer<fs.Stats>(adapter_empty_stats(), () => fs.lstatSync(path), callback); }
 export function realpath(path: string, callback: TextCallback): void { answer<string>("", () => fs.realpathSync(path), callback); }
 export function mkdtemp(prefix: string, callback: TextCallback): void { answer<string>("", () => fs.mkdtempSync(prefix), callback); }
 
 export function writeFileWith(path: string, data: string | Uint8Array, options: Writing, callback: Done): void {
-  write(path, data, options, "w", callback);
+  complete(() => { writeFileSync(path, data, options); }, callback);
 }
 
 export function appendFileWith(path: string, data: string | Uint8Array, options: Writing, callback: Done): void {
-  write(path, data, options, "a", callback);
+  complete(() => { appendFileSync(path, data, options); }, callback);
 }
 
 export function writeFile(path: string, data: string | Uint8Array, callback: Done): void { writeFileWith(path, data, {}, callback); }
@@ -83,7 +66,7 @@ export function access(path: string, callback: Done): void { complete(() => { fs
 export function accessFor(path: string, mode: number, callback: Done): void { complete(() => { fs.accessSync(path, mode); }, callback); }
 export function unlink(path: string, callback: Done): void { complete(() => { fs.unlinkSync(path); }, callback); }
 export function rmdir(path: string, callback: Done): void { complete(() => { fs.rmdirSync(path); }, callback); }
-export function mkdirWith(path: string, options: Making, callback: Done): void { complete(() => { make(path, options, true); }, callback); }
-export function rmWith(path: string, options: Removing, callback: Done): void { complete(() => { remove(path, options, true); }, callback); }
+export function mkdirWith(path: string, options: Making, callback: Done): void { complete(() => { mkdirSync(path, options); }, callback); }
+export function rmWith(path: string, options: Removing, callback: Done): void { complete(() => { rmSync(path, options); }, callback); }
 export function mkdir(path: string, callback: Done): void { mkdirWith(path, {}, callback); }
 export function rm(path: string, callback: Done): void { rmWith(path, {}, callback); }

@@ -25,6 +25,7 @@
 typedef struct {
   /* Each is null unless the program needs it, so that the linker drops what it would use. */
   void (*start_children)(void);
+  void (*start_file_threads)(void);
   void (*start_island)(void);
   void (*start_seam)(void);
   bool reads_stdin;
@@ -37,6 +38,7 @@ extern bool adapter_is_cluster_worker;
 
 void adapter_guard_stacks(void);
 void adapter_start_children(void);
+void adapter_start_file_threads(void);
 void adapter_start_island(void);
 void adapter_start_output(void);
 void adapter_start_rejections(void);

@@ -3,10 +3,9 @@
  * Node's synchronous and asynchronous functions are written apart, and fail in different words. */
 #include <dirent.h>
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "node_errors.h"
+#include "file_work.h"
 
 struct ScrScandir {
   struct dirent **entries;
@@ -30,25 +29,26 @@ void __wrap_scr_fs_scandir_free(ScrScandir *listing) {
   free(listing);
 }
 
-static ScrScandir *list_or_throw(const ScrStr *path) {
-  if (!adapter_is_path(path, "path")) return NULL;
-  ScrScandir *listing = list(path->data, true);
-  if (!listing) adapter_throw_system_error(errno, "scandir", path->data, NULL);
-  return listing;
-}
+static void list_names(FileWork *work) { adapter_check_call(work, (work->result = list(work->path->data, true)) ? 0 : -1, "scandir"); }
 
-ScrScandir * __wrap_scr_fs_scandir(ScrStr *path) {
-  ScrScandir *listing = list_or_throw(path);
+static void list_with_types(FileWork *work) {
+  list_names(work);
+  ScrScandir *listing = work->result;
   for (int i = 0; listing && i < listing->count; i++) {
     struct dirent *entry = listing->entries[i];
     if (entry->d_type != DT_UNKNOWN) continue;
-    char *child = adapter_format("%s/%s", path->data, entry->d_name);
-    struct stat status;
-    if (lstat(child, &status) == 0) entry->d_type = IFTODT(status.st_mode);
+    char *child = adapter_format("%s/%s", work->path->data, entry->d_name);
+    if (lstat(child, &work->status) == 0) entry->d_type = IFTODT(work->status.st_mode);
     free(child);
   }
-  return listing;
 }
+
+static ScrScandir *listed_by(FileStep *step, ScrStr *path) {
+  FileWork work = {.step = step, .path = path};
+  return adapter_is_path(path, "path") && adapter_perform(&work) ? work.result : NULL;
+}
+
+ScrScandir * __wrap_scr_fs_scandir(ScrStr *path) { return listed_by(list_with_types, path); }
 
 size_t __wrap_scr_fs_scandir_count(const ScrScandir *listing) { return listing ? listing->count : 0; }
 ScrStr * __wrap_scr_fs_scandir_name(const ScrScandir *listing, size_t index) { return adapter_decode_text(listing->entries[index]->d_name); }
@@ -59,7 +59,7 @@ double __wrap_scr_fs_scandir_type(const ScrScandir *listing, size_t index) {
 }
 
 ScrArr * __wrap_scr_fs_readdir(ScrStr *path) {
-  ScrScandir *listing = list_or_throw(path);
+  ScrScandir *listing = listed_by(list_names, path);
   if (!listing) return NULL;
   ScrArr *names = scr_arr_new(SCR_ELEM_STR, listing->count);
   for (int i = 0; i < listing->count; i++) scr_arr_push_ref(names, adapter_decode_text(listing->entries[i]->d_name));
@@ -95,40 +95,45 @@ static int make_with_parents(char *path, size_t length, bool is_parent, Making *
   return error;
 }
 
-void adapter_folder_make(const ScrStr *path, bool recursive, double mode, bool is_async) {
-  if (!adapter_is_path(path, "path") || !adapter_is_mode(mode)) return;
-  Making making = {.mode = (mode_t)mode, .is_async = is_async, .last = path->len};
-  char *copy = adapter_format("%s", path->data);
-  int error = recursive ? make_with_parents(copy, path->len, false, &making) : mkdir(copy, making.mode) == 0 ? 0 : errno;
-  if (is_async) copy[making.last] = 0;
-  if (error) adapter_throw_system_error(error, "mkdir", copy, NULL);
+static void make_folder(FileWork *work) {
+  Making making = {.mode = work->mode, .is_async = work->is_async, .last = work->path->len};
+  char *copy = adapter_format("%s", work->path->data);
+  int error = work->is_recursive ? make_with_parents(copy, making.last, false, &making) : mkdir(copy, making.mode) == 0 ? 0 : errno;
+  if (work->is_async) copy[making.last] = 0;
+  if (error) adapter_fail_in_system(&work->failure, error, "mkdir", copy, NULL);
   free(copy);
 }
 
-void __wrap_scr_fs_mkdir(ScrStr *path) { adapter_folder_make(path, false, 0777, false); }
-void __wrap_scr_fs_mkdir_mode(ScrStr *path, double mode) { adapter_folder_make(path, false, mode, false); }
-void __wrap_scr_fs_mkdir_recursive(ScrStr *path) { adapter_folder_make(path, true, 0777, false); }
-void __wrap_scr_fs_mkdir_recursive_mode(ScrStr *path, double mode) { adapter_folder_make(path, true, mode, false); }
-
-ScrStr *adapter_folder_make_temporary(const ScrStr *prefix, bool is_async) {
-  if (!adapter_is_path(prefix, "prefix")) return NULL;
-  /* Node is one letter short for an empty prefix, and fails. */
-  char *pattern = adapter_format("%sXXXXX%s", prefix->data, prefix->len > 0 ? "X" : ""), *name = adapter_format("%s", pattern);
-  ScrStr *made = mkdtemp(name) ? adapter_decode_text(name) : NULL;
-  if (!made) adapter_throw_system_error(errno, "mkdtemp", is_async ? name : pattern, NULL);
-  free(name);
-  free(pattern);
-  return made;
+void adapter_folder_make(ScrStr *path, bool recursive, double mode) {
+  if (!adapter_is_path(path, "path") || !adapter_is_mode(mode)) return;
+  adapter_perform(&(FileWork){.step = make_folder, .path = path, .is_recursive = recursive, .mode = (mode_t)mode});
 }
 
-ScrStr * __wrap_scr_fs_mkdtemp(ScrStr *prefix) { return adapter_folder_make_temporary(prefix, false); }
+void __wrap_scr_fs_mkdir(ScrStr *path) { adapter_folder_make(path, false, 0777); }
+void __wrap_scr_fs_mkdir_mode(ScrStr *path, double mode) { adapter_folder_make(path, false, mode); }
+void __wrap_scr_fs_mkdir_recursive(ScrStr *path) { adapter_folder_make(path, true, 0777); }
+void __wrap_scr_fs_mkdir_recursive_mode(ScrStr *path, double mode) { adapter_folder_make(path, true, mode); }
+
+static void make_temporary_folder(FileWork *work) {
+  /* Node is one letter short for an empty prefix, and fails. */
+  char *pattern = adapter_format("%sXXXXX%s", work->path->data, work->path->len > 0 ? "X" : "");
+  work->result = adapter_format("%s", pattern);
+  if (!mkdtemp(work->result)) adapter_fail_in_system(&work->failure, errno, "mkdtemp", work->is_async ? work->result : pattern, NULL);
+  free(pattern);
+}
+
+ScrStr * __wrap_scr_fs_mkdtemp(ScrStr *prefix) {
+  return adapter_is_path(prefix, "prefix") ? adapter_name_found_by(make_temporary_folder, prefix) : NULL;
+}
+
+static void remove_empty_folder(FileWork *work) { adapter_check_call(work, rmdir(work->path->data), "rmdir"); }
 
 void __wrap_scr_fs_rmdir(ScrStr *path) {
-  if (adapter_is_path(path, "path") && rmdir(path->data) != 0) adapter_throw_system_error(errno, "rmdir", path->data, NULL);
+  if (adapter_is_path(path, "path")) adapter_perform(&(FileWork){.step = remove_empty_folder, .path = path});
 }
 
-/* Removes what it can, and throws the first error. */
-static void remove_tree_async(const char *path) {
+/* Removes what it can, and keeps the first error. */
+static void remove_tree_async(const char *path, AdapterFailure *failure) {
   struct stat status;
   bool is_folder = lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
   int file_error = is_folder || unlink(path) == 0 ? 0 : errno, error = file_error;
@@ -143,14 +148,14 @@ static void remove_tree_async(const char *path) {
     ScrScandir *listing = list(path, true);
     for (int i = 0; listing && i < listing->count; i++) {
       char *child = adapter_format("%s/%s", path, listing->entries[i]->d_name);
-      remove_tree_async(child);
+      remove_tree_async(child, failure);
       free(child);
     }
     error = listing && rmdir(path) == 0 ? 0 : errno;
     if (!listing) call = "scandir";
     __wrap_scr_fs_scandir_free(listing);
   }
-  if (error && error != ENOENT && !scr_exc_pending()) adapter_throw_system_error(error, call, path, NULL);
+  if (error && error != ENOENT) adapter_fail_in_system(failure, error, call, path, NULL);
 }
 
 /* Stops at the first error, and returns it. */
@@ -169,31 +174,40 @@ static int remove_tree(const char *path) {
   return error ? error : rmdir(path) == 0 ? 0 : errno;
 }
 
-static void throw_removal_error(int error, const char *path) {
+static void remove_async(FileWork *work) {
+  remove_tree_async(work->path->data, &work->failure);
+  work->idle_trips = 1;
+}
+
+static void remove_sync(FileWork *work) {
+  const char *path = work->path->data;
+  int error = remove_tree(path);
   if (error == EPERM || error == ENOTEMPTY || error == ENOTDIR || error == EACCES) {
     const char *name = adapter_errno_name(error);
-    adapter_throw(SCR_ERR_ERROR, name, "%s, %s: %s '%s'", name, strerror(error), path, path);
-  } else {
-    adapter_throw(SCR_ERR_ERROR, "", ", Unknown error: %s '%s'", strerror(error), path);
+    adapter_fail(&work->failure, SCR_ERR_ERROR, name, "%s, %s: %s '%s'", name, strerror(error), path, path);
+  } else if (error && error != ENOENT) {
+    adapter_fail(&work->failure, SCR_ERR_ERROR, "", ", Unknown error: %s '%s'", strerror(error), path);
   }
 }
 
-void adapter_file_remove(const ScrStr *path, bool recursive, bool force, bool is_async) {
-  if (!adapter_is_path(path, "path")) return;
-  struct stat status;
-  int error = lstat(path->data, &status) == 0 ? 0 : errno;
-  bool is_checked = is_async || !force || !recursive;
-  if (error == ENOENT ? force : error == ENOTDIR && !is_checked) return;
+static void look_before_removing(FileWork *work) {
+  const char *path = work->path->data;
+  int error = lstat(path, &work->status) == 0 ? 0 : errno;
+  bool is_checked = work->is_async || !work->is_forced || !work->is_recursive;
+  if (error == ENOENT ? work->is_forced : error == ENOTDIR && !is_checked) return;
   if (error && is_checked) {
-    adapter_throw_system_error(error, "lstat", path->data, NULL);
-  } else if (!error && S_ISDIR(status.st_mode) && !recursive) {
-    adapter_throw(SCR_ERR_ERROR, "ERR_FS_EISDIR", "Path is a directory: rm returned EISDIR (is a directory) %s", path->data);
-  } else if (is_async) {
-    remove_tree_async(path->data);
-  } else if ((error = remove_tree(path->data)) && error != ENOENT) {
-    throw_removal_error(error, path->data);
+    adapter_fail_in_system(&work->failure, error, "lstat", path, NULL);
+  } else if (!error && S_ISDIR(work->status.st_mode) && !work->is_recursive) {
+    adapter_fail(&work->failure, SCR_ERR_ERROR, "ERR_FS_EISDIR", "Path is a directory: rm returned EISDIR (is a directory) %s", path);
+  } else {
+    work->step = work->is_async ? remove_async : remove_sync;
   }
 }
 
-void __wrap_scr_fs_rm(ScrStr *path) { adapter_file_remove(path, false, false, false); }
-void __wrap_scr_fs_rm_opts(ScrStr *path, bool recursive, bool force) { adapter_file_remove(path, recursive, force, false); }
+void __wrap_scr_fs_rm_opts(ScrStr *path, bool recursive, bool force) {
+  if (!adapter_is_path(path, "path")) return;
+  adapter_perform(&(FileWork){.step = look_before_removing, .path = path, .is_recursive = recursive, .is_forced = force});
+}
+
+void __wrap_scr_fs_rm(ScrStr *path) { __wrap_scr_fs_rm_opts(path, false, false); }
+void adapter_file_remove(ScrStr *path, bool recursive, bool force) { __wrap_scr_fs_rm_opts(path, recursive, force); }

@@ -1,11 +1,10 @@
-/* Results that come on a later turn of the loop: those of file operations, and of the runtime's threads. */
+/* Results that come on a later turn of the loop: those of scriptc's own file promises, and of the runtime's threads. */
 #include "adapter.h"
 
 /* The operation has been done at once. Node would do it on a thread, so the loop takes a whole turn before
  * the program hears of it, and serves signals and timers meanwhile. */
 typedef struct Result {
-  /* Either a callback, or a promise and the settled one that it follows. */
-  ScrClosure *callback;
+  /* A promise, and the settled one that it follows. */
   ScrPromise *promise, *outcome;
   struct Result *next;
 } Result;
@@ -24,9 +23,7 @@ static void deliver(void) {
     free(oldest);
     oldest = result.next;
     count--, due--;
-    if (result.callback) adapter_call(result.callback);
-    else scr_promise_adapt_copy(result.promise, result.outcome);
-    scr_closure_release(result.callback);
+    scr_promise_adapt_copy(result.promise, result.outcome);
     scr_promise_release(result.promise);
     scr_promise_release(result.outcome);
     if (!adapter_checkpoint()) return;
@@ -50,8 +47,6 @@ static void add(Result result) {
   if (!awaits_check_phase) procstate_set_immediate(make_due, NULL, NULL, NULL);
   awaits_check_phase = true;
 }
-
-void adapter_call_later(ScrClosure *callback) { add((Result){.callback = scr_closure_retain(callback)}); }
 
 ScrPromise *adapter_settle_later(ScrPromise *outcome) {
   ScrPromise *promise = scr_promise_new();

@@ -35,6 +35,7 @@ int __wrap_main(int argc, char **argv) {
   adapter_start_output();
   adapter_start_rejections();
   if (adapter_program.start_children) adapter_program.start_children();
+  if (adapter_program.start_file_threads) adapter_program.start_file_threads();
   if (adapter_program.start_island) adapter_program.start_island();
   if (adapter_program.start_seam) adapter_program.start_seam();
   __real_main(argc, argv);

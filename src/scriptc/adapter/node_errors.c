@@ -36,7 +36,7 @@ static const struct {
 static bool is_known(int error) { return (size_t)error < sizeof known / sizeof *known && known[error].name; }
 
 const char *adapter_errno_name(int error) {
-  static char unknown[40];
+  static _Thread_local char unknown[40];
   if (is_known(error)) return known[error].name;
   snprintf(unknown, sizeof unknown, "Unknown system error -%d", error);
   return unknown;
@@ -62,32 +62,53 @@ char *adapter_format(const char *format, ...) {
   return text;
 }
 
-static void throw_error(ScrError *error) {
-  scr_throw_obj(error, scr_error_retain_v, scr_error_release_v, scr_error_trace_arg());
+static void fail_with_list(AdapterFailure *failure, int kind, const char *code, const char *format, va_list values) {
+  if (!failure->message) *failure = (AdapterFailure){kind, adapter_format("%s", code), format_list(format, values)};
 }
 
-void adapter_throw(int kind, const char *code, const char *format, ...) {
+void adapter_fail(AdapterFailure *failure, int kind, const char *code, const char *format, ...) {
   va_list values;
   va_start(values, format);
-  char *text = format_list(format, values);
+  fail_with_list(failure, kind, code, format, values);
   va_end(values);
-  ScrStr *message = adapter_decode_text(text);
-  ScrError *error = scr_error_new(kind, message);
-  scr_error_set_code(error, code);
-  if (strcmp(code, "ERR_FS_EISDIR") == 0) {
+}
+
+void adapter_fail_in_system(AdapterFailure *failure, int error, const char *call, const char *path, const char *target) {
+  const char *name = adapter_errno_name(error), *text = is_known(error) ? known[error].text : name;
+  if (target) adapter_fail(failure, SCR_ERR_ERROR, name, "%s: %s, %s '%s' -> '%s'", name, text, call, path, target);
+  else if (path) adapter_fail(failure, SCR_ERR_ERROR, name, "%s: %s, %s '%s'", name, text, call, path);
+  else adapter_fail(failure, SCR_ERR_ERROR, name, "%s: %s, %s", name, text, call);
+}
+
+bool adapter_throw_failure(AdapterFailure *failure) {
+  if (!failure->message) return false;
+  ScrStr *message = adapter_decode_text(failure->message);
+  ScrError *error = scr_error_new(failure->kind, message);
+  scr_error_set_code(error, failure->code);
+  if (strcmp(failure->code, "ERR_FS_EISDIR") == 0) {
     scr_str_release(error->name);
     error->name = adapter_decode_text("SystemError");
   }
-  throw_error(error);
+  scr_throw_obj(error, scr_error_retain_v, scr_error_release_v, scr_error_trace_arg());
   scr_str_release(message);
-  free(text);
+  free(failure->code);
+  free(failure->message);
+  return true;
+}
+
+void adapter_throw(int kind, const char *code, const char *format, ...) {
+  AdapterFailure failure = {0};
+  va_list values;
+  va_start(values, format);
+  fail_with_list(&failure, kind, code, format, values);
+  va_end(values);
+  adapter_throw_failure(&failure);
 }
 
 void adapter_throw_system_error(int error, const char *call, const char *path, const char *target) {
-  const char *name = adapter_errno_name(error), *text = is_known(error) ? known[error].text : name;
-  if (target) adapter_throw(SCR_ERR_ERROR, name, "%s: %s, %s '%s' -> '%s'", name, text, call, path, target);
-  else if (path) adapter_throw(SCR_ERR_ERROR, name, "%s: %s, %s '%s'", name, text, call, path);
-  else adapter_throw(SCR_ERR_ERROR, name, "%s: %s, %s", name, text, call);
+  AdapterFailure failure = {0};
+  adapter_fail_in_system(&failure, error, call, path, target);
+  adapter_throw_failure(&failure);
 }
 
 static void put_line_quoted(ScrJsonBuf *out, const unsigned char *line, size_t length) {

@@ -1,4 +1,4 @@
-/* Errors with the text and the code that Node gives them. Each function makes one the pending exception. */
+/* Errors with the text and the code that Node gives them. A function that throws makes one the pending exception. */
 #ifndef PROCSTATE_NODE_ERRORS_H
 #define PROCSTATE_NODE_ERRORS_H
 
@@ -12,6 +12,19 @@ __attribute__((format(printf, 3, 4))) void adapter_throw(int kind, const char *c
 
 /* "ENOENT: no such file or directory, rename 'a' -> 'b'". Either path may be null. */
 void adapter_throw_system_error(int error, const char *call, const char *path, const char *target);
+
+/* An error that is yet to be thrown. Any thread may make one, and only the first is kept. */
+typedef struct {
+  int kind;
+  /* Both are null while nothing has failed. */
+  char *code, *message;
+} AdapterFailure;
+
+__attribute__((format(printf, 4, 5))) void adapter_fail(AdapterFailure *failure, int kind, const char *code, const char *format, ...);
+void adapter_fail_in_system(AdapterFailure *failure, int error, const char *call, const char *path, const char *target);
+
+/* Throws and frees it. False if there was none. */
+bool adapter_throw_failure(AdapterFailure *failure);
 
 /* These return false once they have thrown. */
 bool adapter_is_path(const ScrStr *path, const char *name);

@@ -1,4 +1,4 @@
-/* Stack overflow. Recursive functions check a limit and throw; see stack_checks.cjs. Recursion inside
+/* Stack overflow. Recursive functions check a limit and throw; see stack_checks.mjs. Recursion inside
  * the runtime, such as reading deeply nested data, meets a guard instead, and that ends the program. */
 #include <sys/auxv.h>
 #include <sys/resource.h>

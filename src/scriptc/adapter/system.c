@@ -7,12 +7,12 @@
 
 #include "node_errors.h"
 
-/* Node goes on giving the name that it knows after the folder is removed. */
+/* Node goes on giving the name that it knows after the folder is renamed or removed. */
 static char working_folder[PATH_MAX];
 
 ScrStr *adapter_working_folder(void) {
   char now[PATH_MAX];
-  if (getcwd(now, sizeof now)) strcpy(working_folder, now);
+  if (!working_folder[0] && getcwd(now, sizeof now)) strcpy(working_folder, now);
   if (working_folder[0]) return adapter_decode_text(working_folder);
   if (errno != ENOENT) return adapter_throw_system_error(errno, "uv_cwd", NULL, NULL), NULL;
   adapter_throw(SCR_ERR_ERROR, "ENOENT",
