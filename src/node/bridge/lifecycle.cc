@@ -1,11 +1,13 @@
 // Starting Node, loading the host script into it, and shutting it down.
 #include <errno.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <future>
 #include <map>
 #include <span>
 #include <string>
@@ -168,24 +170,35 @@ uint32_t Fail(std::string message, ScrValue *result) {
   return SCR_THREW;
 }
 
+using Snapshot = node::EmbedderSnapshotData::Pointer;
+
+// Node makes a copy of its own, so the file's pages need not stay in memory.
+Snapshot CopySnapshot(std::string_view mapped) {
+  Snapshot copy = node::EmbedderSnapshotData::FromBlob(mapped);
+  const size_t into_page = reinterpret_cast<uintptr_t>(mapped.data()) % getauxval(AT_PAGESZ);
+  madvise(const_cast<char *>(mapped.data()) - into_page, mapped.size() + into_page, MADV_DONTNEED);
+  return copy;
+}
+
 // Null for a start without one. The isolates of workers use it too, so it is never freed.
-const node::EmbedderSnapshotData *ReadSnapshot(const ScrNodeStart &options,
-                                               const node::InitializationResult &initialized) {
-  if (options.snapshot_length == 0) return nullptr;
+const node::EmbedderSnapshotData *UsableSnapshot(const ScrNodeStart &options, std::future<Snapshot> &copy,
+                                                 const node::InitializationResult &initialized) {
+  if (!copy.valid()) return nullptr;
+  Snapshot snapshot = copy.get();
   // Only the tag shows whether an option has changed V8's flags. It differs on another processor too,
   // which matters no more than for the official binaries: a snapshot holds no machine code.
   const bool has_options = !initialized.exec_args().empty() || getenv("NODE_OPTIONS") != nullptr;
   if (has_options && v8::ScriptCompiler::CachedDataVersionTag() != options.snapshot_tag) return nullptr;
-  return node::EmbedderSnapshotData::FromBlob(std::string_view(options.snapshot, options.snapshot_length)).release();
+  return snapshot.release();
 }
 
-bool CreateEnvironment(const ScrNodeStart &options, const node::InitializationResult &initialized) {
+bool CreateEnvironment(const ScrNodeStart &options, const node::EmbedderSnapshotData *snapshot,
+                       const node::InitializationResult &initialized) {
   engine.platform = initialized.platform();
   engine.loop = uv_default_loop();
   if (!engine.loop) return false;
   uv_loop_configure(engine.loop, UV_METRICS_IDLE_TIME);
   node::ArrayBufferAllocator *allocator = node::CreateArrayBufferAllocator();
-  const node::EmbedderSnapshotData *snapshot = ReadSnapshot(options, initialized);
   v8::Isolate *isolate = engine.isolate = node::NewIsolate(allocator, engine.loop, engine.platform, snapshot);
   if (!isolate) return false;
   locker = new v8::Locker(isolate);
@@ -233,6 +246,9 @@ uint32_t Start(const ScrNodeStart *options, const ScrNodeBridgeHost *host, ScrVa
   if (options->whole_program) setvbuf(stdout, nullptr, _IONBF, 0);
   if (options->wasm_traps) v8::V8::EnableWebAssemblyTrapHandler(false);
   const std::vector<std::string> arguments(options->arguments, options->arguments + options->argument_count);
+  // The copy takes about as long as setting up the process, and needs nothing of that.
+  std::future<Snapshot> copy;
+  if (options->snapshot_length > 0) copy = std::async(CopySnapshot, std::string_view(options->snapshot, options->snapshot_length));
   const auto initialized = node::InitializeOncePerProcess(arguments, ProcessFlags(options->whole_program));
 
   std::string errors;
@@ -243,7 +259,9 @@ uint32_t Start(const ScrNodeStart *options, const ScrNodeBridgeHost *host, ScrVa
     *result = {SCR_NUMBER, static_cast<double>(initialized->exit_code()), nullptr, 0};
     return SCR_STOPPED;
   }
-  if (!CreateEnvironment(*options, *initialized)) return Fail("its environment could not be created", result);
+  if (!CreateEnvironment(*options, UsableSnapshot(*options, copy, *initialized), *initialized)) {
+    return Fail("its environment could not be created", result);
+  }
 
   node::SetProcessExitHandler(engine.env, [](node::Environment *env, int status) {
     engine.host->exit(status);

@@ -77,7 +77,7 @@ typedef struct {
   size_t entry_count;
   const char *const *requests;
   size_t request_count;
-  const char *snapshot;   /* whole, and made by this libnode */
+  const char *snapshot;   /* whole, made by this libnode, and in a mapping of a file */
   size_t snapshot_length; /* 0 for a start without one */
   uint32_t snapshot_tag;  /* V8's CachedDataVersionTag when it was made */
   const char *compile_cache; /* a folder for the compiled code of modules, or empty */

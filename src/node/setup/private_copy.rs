@@ -89,8 +89,8 @@ fn rename(file: &File, names: &[String]) -> Result<(), Box<dyn Error>> {
     for entry in Vec::from_iter(elf.dynamic()?.into_iter().flatten()) {
         if let abi::DT_SONAME | abi::DT_NEEDED = entry.d_tag {
             let name = elf.section_data_as_strtab(&strings)?.get(entry.d_val() as usize)?.to_owned();
-            binds_to_itself |= entry.d_tag == abi::DT_SONAME && is_libnode(&name);
             if names.contains(&name) {
+                binds_to_itself |= entry.d_tag == abi::DT_SONAME;
                 file.write_all_at(private_name(&name).as_bytes(), strings.sh_offset + entry.d_val())?;
             }
         }
@@ -106,7 +106,7 @@ fn rename(file: &File, names: &[String]) -> Result<(), Box<dyn Error>> {
     }
     file.write_all_at(&bytes, table.sh_offset)?;
 
-    // libnode comes first in its own search. So what it defines is bound here, and not at each start.
+    // Node's libraries come first in their own search. So what one defines is bound here, and not at each start.
     if let Some(section) = relocations.filter(|_| binds_to_itself) {
         let bound = elf.section_data_as_relas(&section)?.flat_map(|relocation| {
             let own = symbols.get(relocation.r_sym as usize).filter(|symbol| {
