@@ -8,7 +8,7 @@ use std::process::Command;
 
 use procstate::internal::Installation;
 use serde_json::{Value, json};
-use support::{Run, corpus, procstate};
+use support::{Run, Scratch, corpus, procstate};
 
 fn check(folders: &[&str]) -> Command {
     let mut command = procstate();
@@ -46,6 +46,19 @@ fn every_case_agrees_with_node() {
     };
     let wrong: Value = cases.iter().filter(is_wrong).cloned().collect();
     assert!(cases.len() > 400 && wrong == json!([]), "{wrong:#}");
+}
+
+#[test]
+fn compiled_programs_that_use_no_package_never_map_libnode() {
+    let scratch = Scratch::new();
+    for name in ["server-drains", "supervisor-restarts-then-stops", "word-counts", "worker-finishes-its-job"]
+    {
+        let (source, binary) =
+            (corpus(&format!("with-packages/stays-compiled/{name}.ts")), scratch.join(name));
+        procstate().arg("build").arg(source).arg("-o").arg(&binary).run().exits(0);
+        let loaded = Command::new(binary).env("LD_DEBUG", "files").run().stderr;
+        assert!(loaded.contains("libc.so") && !loaded.contains("libnode"), "{name}: {loaded}");
+    }
 }
 
 #[test]

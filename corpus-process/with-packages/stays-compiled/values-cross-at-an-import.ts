@@ -1,10 +1,11 @@
 // Primitives, literals, functions, promises and errors cross to a package and back, in a program that stays compiled.
 import { setImmediate as turn } from "node:timers/promises";
 
-async function double(value: number): Promise<number> {
+async function doubleLater(value: number): Promise<number> {
   await turn();
   return value * 2;
 }
+const double = (value: number): Promise<number> => doubleLater(value);
 const shout = (text: string): string => text.toUpperCase();
 
 const { js, later, show } = await import("kit");

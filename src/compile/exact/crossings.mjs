@@ -31,20 +31,23 @@ function mayHoldNodes({ kind, fnName, localId }, functions, types) {
   return captures.some(({ type }) => [type, ...types.within(type)].some((held) => OPAQUE.includes(held.kind)));
 }
 
-/** @type {(module: IrModule, parts: Expression[], types: Types) => { crossings: Complaint[], leaks: Complaint[] }} */
+/** @type {(module: IrModule, parts: Expression[], types: Types) => { crossings: Complaint[], others: Complaint[] }} */
 export function checkCrossings(module, parts, types) {
   const functions = new Map(module.functions.map((each) => [each.name, each]));
   const hasOwnErrors = [...types.classes.values()].some(({ name, runtime }) => !runtime && types.lineOf(name).includes("%Error"));
+  // Only these look as they were written, and `util.inspect` sees through what marks an async one.
+  const described = new Set(parts.filter(({ kind, name }) => kind === "jsOp" && name === "describeFunction").map(({ args }) => args[1]));
   /** @type {Complaint[][]} */
-  const [crossings, leaks] = [[], []];
+  const [crossings, others] = [[], []];
   for (const part of parts) {
     const [type, { loc }] = [crossingType(part), part];
     if (type && !crosses(type, types)) {
       crossings.push({ loc, message: "this value is not exact when it crosses between compiled code and Node: it would be a copy" });
     } else if (type?.kind === "func" && part.kind === "jsMarshal") {
-      if (mayHoldNodes(part.value, functions, types)) leaks.push({ loc, message: "giving Node a function that may hold its values is not exact when compiled: neither is freed" });
-      if (hasOwnErrors) leaks.push({ loc, message: "giving Node a function is not exact when compiled: an error of the program's own class would lose it" });
+      if (mayHoldNodes(part.value, functions, types)) others.push({ loc, message: "giving Node a function that may hold its values is not exact when compiled: neither is freed" });
+      if (!described.has(part)) others.push({ loc, message: "giving Node an async function, or one that the source does not show, is not exact when compiled" });
+      if (hasOwnErrors) others.push({ loc, message: "giving Node a function is not exact when compiled: an error of the program's own class would lose it" });
     }
   }
-  return { crossings, leaks };
+  return { crossings, others };
 }

@@ -68,11 +68,11 @@ export function checkLowered(module) {
   const all = module.functions.flatMap(({ body }) => partsOf(body));
   const parts = all.filter(({ loc }) => loc && !isOurs(loc.file));
   const keyOrder = new KeyOrder(parts, types, nodeAt);
-  const { crossings, leaks } = checkCrossings(module, parts, types);
+  const atBorder = checkCrossings(module, parts, types);
   /** @type {Complaint[]} */
   const others = parts.flatMap((part) => {
     const message = inexactness(part, types, own) ?? keyOrder.inexactness(part);
     return message ? [{ loc: part.loc, message }] : [];
   });
-  return { crossings, others: [...others, ...leaks] };
+  return { crossings: atBorder.crossings, others: [...others, ...atBorder.others] };
 }
