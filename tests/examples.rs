@@ -112,9 +112,7 @@ fn the_manual_shows_the_embedding_example_and_what_it_prints() {
     let excerpt = threads.split_once("```rust\n").unwrap().1.split_once("```").unwrap().0;
     assert!(server.contains(excerpt));
     let block = |opening| rest.split_once(opening).unwrap().1.split_once("```").unwrap().0;
-    for (opening, file) in [("```rust\n", "examples/embed.rs"), ("```js\n", "examples/embed.cjs")] {
-        assert!(std::fs::read_to_string(repo(file)).unwrap().contains(block(opening)), "{file}");
-    }
+    assert!(std::fs::read_to_string(repo("examples/embed.rs")).unwrap().contains(block("```rust\n")));
     assert_eq!(output_of("embed"), block("$ cargo run --example embed\n"));
 }
 

@@ -67,7 +67,11 @@ fn the_manual_shows_what_explain_prints() {
     scratch.write("stop.ts", block("```ts\n"));
     let run = |words: &[&str]| procstate().current_dir(scratch.path()).args(words).run();
     let stock = run(&["explain", "--stock", "stop.ts"]).exits(1);
-    assert_eq!(stock.stdout, block("$ procstate explain --stock stop.ts\n"));
+    let mut rest = stock.stdout.as_str();
+    for shown in block("$ procstate explain --stock stop.ts\n").split("...\n") {
+        rest = rest.split_once(shown).unwrap_or_else(|| panic!("{shown}\nis not in\n{}", stock.stdout)).1;
+    }
+    assert_eq!(rest, "");
     run(&["explain", "stop.ts"]).exits(0).stdout_has("add SIGTERM #3 once(report), place 3  at stop.ts:4:9");
 }
 

@@ -11,6 +11,16 @@ use crate::sys::lifetime;
 /// The first thread to call [`Process::current`] owns it. The handle is `Copy`, so callbacks can
 /// capture it freely, and it cannot leave that thread. Nothing about the process changes until a
 /// method asks for it.
+///
+/// | In Node | Here |
+/// | --- | --- |
+/// | `on`, `once`, `prependListener`, `off`, `removeAllListeners` | `on`, `once`, `add_listener`, `off`, `remove_all` |
+/// | `kill`, `exit`, `exitCode` | `kill` and `raise`, `exit`, `exit_code` and `set_exit_code` |
+/// | `nextTick`, `queueMicrotask`, `setImmediate` | `next_tick`, `queue_microtask`, `set_immediate` |
+/// | `setTimeout`, `setInterval` | `set_timeout`, `set_interval` |
+/// | An async function, a promise | `start_task`, `promise` |
+/// | `child_process.spawn`, `execFile` | `spawn`, `status`, `output` |
+/// | A socket's events, the callback of an `fs` call | `watch`, `defer` |
 #[derive(Clone, Copy)]
 pub struct Process(PhantomData<*const ()>);
 

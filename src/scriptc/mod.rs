@@ -2,6 +2,17 @@
 //! files. None of it is a stable interface, and the shared library does not export it.
 //!
 //! The adapter's C is in `adapter`, and the files that `procstate init` writes are in `island`.
+//! The adapter replaces what scriptc's runtime does otherwise than Node:
+//!
+//! | scriptc's | Becomes |
+//! | --- | --- |
+//! | Ticks, promise jobs, timers, immediates and the event loop | The core's, from the start. So their order is the same before and after Node loads. |
+//! | Sockets, pipes, stdin and file watches | Sources of that loop. |
+//! | Listeners, exit code, rejections, reaping, stdout and stderr | The core's. Listeners for warnings and on stdin move to Node's emitters when it needs them. |
+//! | Fibers, which run async functions and generators | They share a few stacks with guards, and switch with no system call. A waiting fiber's frames are copied aside when another needs its stack. |
+//! | A promise that only its waiting calls hold | Those calls are resumed with an exception that skips every handler, so their own code frees what they hold. |
+//! | The HTTP server's parser, `shift`, `+=` on a field, and the freeing of objects | Our own, which take linear time and a bounded stack. |
+//! | Recursive functions | They check the stack first. `stack_checks.mjs` adds that, as compiled code looks for an exception only where the compiler expects one. |
 
 #![allow(unsafe_code, reason = "the FFI edge")]
 #![allow(non_camel_case_types, reason = "the types have their C names")]

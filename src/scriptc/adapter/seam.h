@@ -1,4 +1,7 @@
-/* What the files of the seam share. As in scriptc's runtime, arguments are borrowed, a result is a
+/* In its `--dynamic` mode, scriptc turns each use of one of Node's values into a call of one of some sixty functions,
+ * which it would supply on QuickJS. The seam_*.c files supply them on `src/value`.
+ *
+ * This is what those files share. As in scriptc's runtime, arguments are borrowed, a result is a
  * new reference, and a null result means that an exception is pending. */
 #ifndef PROCSTATE_SEAM_H
 #define PROCSTATE_SEAM_H
