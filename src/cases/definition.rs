@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use super::expect::Expectation;
 use super::marks::Marks;
 use super::packages;
+use super::place::Place;
 use super::program::Program;
 use super::runtime::OtherRuntime;
 use crate::cases::runner::{Invocation, Port, Runner, Script};
@@ -160,6 +161,12 @@ impl Definition {
             }
             None => self.subject(runner, scratch.path())?,
         };
+        // A case that asks to be compiled says what compiled code gets wrong, not what Node does.
+        if let (Some(Place::InNode { .. }), Some(program)) = (&subject.place, self.program())
+            && program.placement()?.compiled
+        {
+            marks.known_divergence = None;
+        }
         let oracle = match &self.expect {
             Some(expect) => Oracle::Stated(expect.clone()),
             None => Oracle::Node(self.on_node(runner, scratch.path())?),
