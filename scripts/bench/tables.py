@@ -51,7 +51,7 @@ def package_rows(name: str, label: str, count: int) -> list[Row]:
 
 
 def warm_build() -> Samplers:
-    quietly = ["sh", "-c", 'exec "$@" 2>/dev/null', "sh"]
+    quietly = ["/bin/sh", "-c", 'exec "$@" 2>/dev/null', "sh"]
     ours: Command = [*quietly, procstate(), "build", package_program("express"), "-o", WORK / "built"]
     output(ours)
     return each(start_to_end, {OURS: ours, "Node": run("one_line.cjs")["Node"]})
