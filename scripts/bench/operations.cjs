@@ -47,6 +47,10 @@ function time(name, count, chains = 1) {
   }, chains);
 }
 
-module.exports = { time, identity: (/** @type {unknown} */ value) => value };
+module.exports = {
+  time,
+  identity: (/** @type {unknown} */ value) => value,
+  startAwaits: (/** @type {number} */ count) => operations.await(count, () => {}, 1),
+};
 
 if (require.main === module) time(process.argv[2], Number(process.argv[3]), Number(process.argv[4] ?? 1));

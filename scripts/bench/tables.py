@@ -61,6 +61,12 @@ def compiled_jobs(job: str, chains: int) -> Samplers:
     return each(own_timing, compiled("chains"), job, JOB_COUNTS[job], chains)
 
 
+def mixed_awaits() -> Samplers:
+    count = JOB_COUNTS["await"]
+    ours = each(own_timing, {OURS: [build(copy() / "mixed_chains.ts", "--compiled")]}, count)
+    return {**ours, **each(own_timing, in_javascript(OPERATIONS), "await", count, 2)}
+
+
 def rust_jobs(job: str, chains: int) -> Samplers:
     return each(own_timing, {OURS: rust(), **in_javascript(OPERATIONS)}, job, JOB_COUNTS[job], chains)
 
@@ -235,6 +241,7 @@ PROCESS = [
 JOBS = [
     *chain_rows("ticks", "Compiled ticks", partial(compiled_jobs, "tick"), [0.75] * 3),
     *chain_rows("awaits", "Compiled awaits", partial(compiled_jobs, "await"), [1.75] * 3),
+    Row("awaits-mixed", "Compiled awaits in turn with JavaScript's", mixed_awaits, 3),
     *chain_rows("rust-ticks", "Rust ticks", partial(rust_jobs, "tick"), [1.0] * 3),
     *chain_rows("rust-awaits", "Rust awaits", partial(rust_jobs, "await"), [1.0] * 3),
     *chain_rows("rust-immediates", "Rust immediates", partial(rust_jobs, "immediate"), [1.0] * 3),

@@ -139,4 +139,5 @@ pub struct ScrNodeLooks {
     pub call: extern "C" fn(u32, f64) -> f64,
     pub place: extern "C" fn(bool) -> u32,
     pub save_jobs: extern "C" fn(extern "C" fn()) -> bool,
+    pub has_no_microtasks: extern "C" fn() -> bool,
 }

@@ -15,6 +15,7 @@ pub const BRIDGE_SOURCES: &[(&str, &str)] = files!("bridge/":
     "lifecycle.cc",
     "looks.cc",
     "loop.cc",
+    "microtasks.cc",
     "queues.cc",
     "table.cc",
     "values.cc",

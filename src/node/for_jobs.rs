@@ -6,13 +6,14 @@ use std::rc::Rc;
 
 use super::gate::Node;
 use super::protocol::{Entry, Value, values};
-use super::stack;
+use super::{interrupts, stack};
 use crate::Thrown;
 use crate::process::contexts::{Context, NodeContexts};
 use crate::process::immediates::NodeImmediates;
 use crate::process::job::Job;
 use crate::process::jobs::NodeQueues;
 use crate::process::timers::{NodeTimers, TimerStart};
+use crate::process::{jobs, uncaught};
 
 thread_local! {
     /// The job that JavaScript is about to call back for, once it has entered the job's context.
@@ -29,6 +30,25 @@ pub(super) fn run_parked() -> Result<(), Thrown> {
 fn park(context: &Context, job: Job) -> Option<u64> {
     PARKED.with(|parked| parked.set(Some(job)));
     context.as_ref().map(|held| held.0)
+}
+
+impl Node {
+    /// Runs `count` shared microtasks, and then those that they queue, for as long as V8 would have
+    /// nothing to run before them.
+    pub(super) fn run_microtasks(&self, mut count: usize) {
+        while count > 0 && !interrupts::is_stopped() {
+            // V8 reports a microtask's throw and goes on with the next.
+            _ = uncaught::survive(jobs::run_shared_microtask(true));
+            count -= 1;
+            if count == 0 && jobs::has_unshared_microtasks() && self.would_run_ours_next() {
+                count = jobs::count_microtasks_as_shared();
+            }
+        }
+    }
+
+    fn would_run_ours_next(&self) -> bool {
+        self.looks().is_some_and(|looks| (looks.has_no_microtasks)()) && self.status().plain
+    }
 }
 
 impl NodeContexts for Node {

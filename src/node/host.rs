@@ -10,9 +10,9 @@ use std::mem::ManuallyDrop;
 use super::abi::{self, ScrNodeBridgeHost, ScrValue};
 use super::gate::Node;
 use super::protocol::{MAX_ARGUMENTS, Request, Value};
-use super::{interrupts, requests, stack};
+use super::{requests, stack};
 use crate::Interest;
-use crate::process::{children, event_loop, jobs, poll_phase, uncaught, watches};
+use crate::process::{children, event_loop, poll_phase, watches};
 use crate::sys::lifetime;
 
 pub(super) static TABLE: ScrNodeBridgeHost =
@@ -39,10 +39,7 @@ unsafe extern "C" fn request(index: u32, given: *const ScrValue, count: usize, r
 }
 
 extern "C" fn run_microtasks(count: usize) {
-    // V8 reports a microtask's throw and goes on with the next.
-    let until_stopped = (0..count).take_while(|_| !interrupts::is_stopped());
-    let run = || until_stopped.for_each(|_| _ = uncaught::survive(jobs::run_shared_microtask(true)));
-    Node::running().inspect(|node| node.serve_call(run));
+    Node::running().inspect(|node| node.serve_call(|| node.run_microtasks(count)));
 }
 
 extern "C" fn exit(status: i32) {

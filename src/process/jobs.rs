@@ -132,6 +132,17 @@ pub(crate) fn share() {
     }
 }
 
+#[inline]
+pub(crate) fn has_unshared_microtasks() -> bool {
+    state().microtasks.len() > state().microtasks.shared.get()
+}
+
+/// For a caller that then runs them with `run_shared_microtask`. Returns how many were not shared.
+#[inline]
+pub(crate) fn count_microtasks_as_shared() -> usize {
+    state().microtasks.share()
+}
+
 /// V8 empties its queue when a microtask is interrupted, so the native ones must be shared again.
 pub(crate) fn unshare_microtasks() {
     state().microtasks.shared.set(0);

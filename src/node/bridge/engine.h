@@ -78,11 +78,16 @@ void *NewBuffer(void *data, size_t length, ScrFree free);
 // queues.cc
 void FindQueues(v8::Local<v8::Object> fields);
 ScrStatus Status();
-void QueueMicrotasks(size_t count);
 v8::Local<v8::Data> ContextFrame();
 void SetContextFrame(v8::Local<v8::Data> frame);
 // The two flags that make the end of a callback drain ticks and report rejections.
 extern uint8_t *tick_flags;
+
+// microtasks.cc
+extern v8::MicrotaskQueue *microtasks;
+void QueueMicrotasks(size_t count);
+bool HasNoMicrotasks();
+bool SaveJobs(void (*unwound)());
 
 // loop.cc
 void HostLoopBeforeNode();

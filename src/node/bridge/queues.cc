@@ -13,7 +13,6 @@ const int32_t *exiting;
 const uint32_t *hook_count;
 const uint32_t *immediate_count;
 const uint32_t *runs_immediates;
-v8::MicrotaskQueue *microtasks;
 
 template <typename Element>
 Element *Field(Local<v8::Object> fields, const char *name) {
@@ -47,14 +46,6 @@ ScrStatus Status() {
   const bool hooked = *hook_count > 0;
   const bool plain = !hooked && ContextFrame() == v8::Undefined(engine.isolate);
   return {*exiting != 0, hooked, plain, tick_flags[0] || tick_flags[1], *immediate_count + *runs_immediates};
-}
-
-void QueueMicrotasks(size_t count) {
-  const auto run = [](void *data) {
-    const CallFromJavaScript call;
-    engine.host->run_microtasks(reinterpret_cast<size_t>(data));
-  };
-  microtasks->EnqueueMicrotask(engine.isolate, run, reinterpret_cast<void *>(count));
 }
 
 }  // namespace scr

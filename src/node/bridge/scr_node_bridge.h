@@ -179,6 +179,8 @@ typedef struct {
   /* Before a stop. If a promise job is running, keeps those behind it, which V8 would drop, and
    * calls `unwound` once that job is over. Returns false if it cannot. */
   bool (*save_jobs)(void (*unwound)(void));
+  /* Whether it is known that no microtask waits behind the one that is running. */
+  bool (*has_no_microtasks)(void);
 } ScrNodeLooks;
 
 const ScrNodeLooks *scr_node_looks(void);
