@@ -131,7 +131,7 @@ cases! {
             ScrValue { kind number data length }
             ScrStatus { exiting hooked plain has_ticks immediates }
             ScrNodeBridgeHost { abi request run_microtasks exit before_poll dispatch stack_limit }
-            ScrNodeLooks { ask call place save_jobs }
+            ScrNodeLooks { ask call place save_jobs has_no_microtasks }
             ScrScript { name source length }
             ScrNodeStart {
                 arguments argument_count scripts script_count entries entry_count requests request_count

@@ -79,6 +79,7 @@ const OBSERVER: &str = r"
 const { Worker, isMainThread } = require('worker_threads');
 console.log(require('v8').startupSnapshot.isBuildingSnapshot(), require.main === module, process.env.LATER);
 console.log(process.cwd(), process.argv, process.execArgv, process.versions, process.features);
+console.log(require('v8').cachedDataVersionTag());
 console.log(new Date(0).toString(), (1234.5).toLocaleString(), Object.getOwnPropertyNames(globalThis).sort());
 console.log(performance.timeOrigin > Number(process.env.LAUNCHED), require('vm').runInNewContext('6 * 7'));
 if (isMainThread) setTimeout(() => new Worker(__filename), 1);

@@ -192,6 +192,16 @@ const node::EmbedderSnapshotData *UsableSnapshot(const ScrNodeStart &options, st
   return snapshot.release();
 }
 
+// V8's young generation starts so small that loading modules sets off one collection after another. Above 2 MiB, it
+// would also end up larger than in Node. A snapshot is used only if the user has set no flag of V8's.
+v8::Isolate *NewIsolate(node::ArrayBufferAllocator *allocator, const node::EmbedderSnapshotData *snapshot) {
+  if (snapshot) v8::V8::SetFlagsFromString("--min-semi-space-size=2");
+  v8::Isolate *isolate = node::NewIsolate(allocator, engine.loop, engine.platform, snapshot);
+  // V8 takes compiled code only under the flags that made it.
+  if (snapshot) v8::V8::SetFlagsFromString("--min-semi-space-size=0");
+  return isolate;
+}
+
 bool CreateEnvironment(const ScrNodeStart &options, const node::EmbedderSnapshotData *snapshot,
                        const node::InitializationResult &initialized) {
   engine.platform = initialized.platform();
@@ -199,7 +209,7 @@ bool CreateEnvironment(const ScrNodeStart &options, const node::EmbedderSnapshot
   if (!engine.loop) return false;
   uv_loop_configure(engine.loop, UV_METRICS_IDLE_TIME);
   node::ArrayBufferAllocator *allocator = node::CreateArrayBufferAllocator();
-  v8::Isolate *isolate = engine.isolate = node::NewIsolate(allocator, engine.loop, engine.platform, snapshot);
+  v8::Isolate *isolate = engine.isolate = NewIsolate(allocator, snapshot);
   if (!isolate) return false;
   locker = new v8::Locker(isolate);
   isolate->Enter();
