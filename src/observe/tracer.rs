@@ -162,21 +162,34 @@ impl<'a> Tracer<'a> {
                 std::thread::sleep(WHILE_STOPPED);
             }
             let log = &mut *self.log.lock().expect("no holder of the log panics");
-            let Some((thread, status)) = event else {
+            let Some(event) = event else {
                 self.take_back(log);
                 continue;
             };
-            if libc::WIFEXITED(status) {
-                self.on_end(log, thread, End::Exited(libc::WEXITSTATUS(status)));
-            } else if libc::WIFSIGNALED(status) {
-                self.on_end(log, thread, End::Signaled(libc::WTERMSIG(status)));
-            } else {
-                match self.on_stop(log, thread, status >> 16, libc::WSTOPSIG(status)) {
-                    None if libc::WSTOPSIG(status) == libc::SIGSTOP => {
-                        self.released.extend(ptrace::detach(tracee(thread), None).is_ok().then_some(thread));
-                    }
-                    signal => resume(thread, signal, self.muted.contains(&thread)),
+            // A new thread often comes just before its parent's news of it, which saves asking `/proc`.
+            let is_new = !log.threads.contains_key(&event.0);
+            let next = is_new.then(|| wait(false)).flatten();
+            let events = match next {
+                Some(next) if log.threads.contains_key(&next.0) && libc::WIFSTOPPED(next.1) => {
+                    [Some(next), Some(event)]
                 }
+                _ => [Some(event), next],
+            };
+            events.into_iter().flatten().for_each(|(thread, status)| self.on_event(log, thread, status));
+        }
+    }
+
+    fn on_event(&mut self, log: &mut Log, thread: u32, status: c_int) {
+        if libc::WIFEXITED(status) {
+            self.on_end(log, thread, End::Exited(libc::WEXITSTATUS(status)));
+        } else if libc::WIFSIGNALED(status) {
+            self.on_end(log, thread, End::Signaled(libc::WTERMSIG(status)));
+        } else {
+            match self.on_stop(log, thread, status >> 16, libc::WSTOPSIG(status)) {
+                None if libc::WSTOPSIG(status) == libc::SIGSTOP => {
+                    self.released.extend(ptrace::detach(tracee(thread), None).is_ok().then_some(thread));
+                }
+                signal => resume(thread, signal, self.muted.contains(&thread)),
             }
         }
     }
