@@ -61,6 +61,11 @@ impl Queue {
         self.jobs.borrow().len()
     }
 
+    #[inline]
+    fn has_unshared(&self) -> bool {
+        self.len() > self.shared.get()
+    }
+
     /// Counts all as shared, and returns how many were not.
     #[inline]
     fn share(&self) -> usize {
@@ -126,7 +131,7 @@ pub(crate) fn connect(node: &'static dyn NodeQueues) {
 #[inline]
 pub(crate) fn share() {
     let State { node, ticks, microtasks, .. } = state();
-    let has_news = ticks.len() > ticks.shared.get() || microtasks.len() > microtasks.shared.get();
+    let has_news = ticks.has_unshared() || microtasks.has_unshared();
     if has_news && let Some(node) = node.get() {
         node.share(ticks.share(), microtasks.share());
     }
@@ -134,7 +139,7 @@ pub(crate) fn share() {
 
 #[inline]
 pub(crate) fn has_unshared_microtasks() -> bool {
-    state().microtasks.len() > state().microtasks.shared.get()
+    state().microtasks.has_unshared()
 }
 
 /// For a caller that then runs them with `run_shared_microtask`. Returns how many were not shared.
